@@ -1,0 +1,1 @@
+"""HAMLET: AutoML that a data scientist can argue with."""

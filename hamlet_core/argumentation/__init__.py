@@ -1,0 +1,1 @@
+"""Rules to labelled arguments. Nothing here knows about machine learning."""

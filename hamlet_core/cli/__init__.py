@@ -1,0 +1,1 @@
+"""The `hamletc` command: one module per subcommand, and terminal rendering."""

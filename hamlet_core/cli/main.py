@@ -1,0 +1,81 @@
+"""The entry point. It imports only the subcommand that was asked for, to start quickly."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from hamlet_core.errors import HamletError
+
+# Each name is a module of this package with `EXAMPLE`, `configure(parser)` and `run(args) -> int`.
+COMMANDS = {
+    "init": "write a starter rule file for a table",
+    "check": "report mistakes and open conflicts",
+    "compile": "list the arguments, the pipeline counts and the search space",
+    "explain": "say why a pipeline, a rule or a conclusion has its status",
+    "graph": "draw the Problem Graph",
+    "show": "print a shipped rule file",
+    "fmt": "give rule files the one layout",
+    "run": "search the pipelines that the rules allow",
+    "trials": "list the trials so far, best first",
+    "recommend": "learn rules from the trials",
+    "predict": "apply a saved model to a table",
+    "export": "write a model as a plain scikit-learn script",
+    "report": "write one self-contained page about the rules and the results",
+    "lsp": "start the language server on stdio",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return its exit status."""
+    try:
+        args = _parse(sys.argv[1:] if argv is None else argv)
+        status: int = args.handler(args)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python's last flush must not complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except HamletError as error:
+        print(f"error: {error}", file=sys.stderr)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+    return 1
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="hamletc",
+        description="AutoML that a data scientist can argue with.",
+        epilog="example: hamletc init churn.csv --target churn && hamletc run churn.hamlet",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    asked = argv[0] if argv and argv[0] in COMMANDS else None
+    for name in [asked] if asked else COMMANDS:
+        summary = COMMANDS[name]
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if asked:
+            module = import_module(f"hamlet_core.cli.{name}")
+            command.epilog = f"example: {module.EXAMPLE}"
+            command.set_defaults(handler=module.run, parser=command)
+            module.configure(command)
+    args = parser.parse_args(argv)
+    if args.version:
+        args.handler = _print_version
+    elif not args.command:
+        parser.print_help(sys.stderr)
+        parser.exit(2)
+    return args
+
+
+def _print_version(_: argparse.Namespace) -> int:
+    from importlib.metadata import version
+
+    print(f"hamletc {version('hamletc')}")
+    return 0

@@ -1,0 +1,9 @@
+"""Failures that are the user's to fix, as opposed to bugs."""
+
+
+class HamletError(Exception):
+    """The rules, the data or a stored file are at fault. The message names the cause."""
+
+
+class DataError(HamletError):
+    """A table cannot be read, or cannot be learned from."""

@@ -1,0 +1,1 @@
+"""Clauses to knowledge: includes, the vocabulary, settings and the operator catalog."""

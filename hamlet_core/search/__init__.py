@@ -1,0 +1,1 @@
+"""The search: trials, workers, the store and models."""

@@ -1,0 +1,1 @@
+"""Labelled constraints to pipelines, counted and sampled without being listed."""

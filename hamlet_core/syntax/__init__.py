@@ -1,0 +1,1 @@
+"""Text to clauses: sources, spans, terms, the parser and the formatter."""

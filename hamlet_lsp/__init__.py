@@ -1,0 +1,1 @@
+"""The HAMLET language server."""
