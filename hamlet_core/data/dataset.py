@@ -1,0 +1,183 @@
+"""A table made ready for the search, with what the user should hear before it starts."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hamlet_core.data.cells import Floats, Indices, Parsed, numbers, refuse_doubt, spell, words
+from hamlet_core.data.columns import Column
+from hamlet_core.data.dates import dates
+from hamlet_core.data.encoding import Encoding, fit_encoding
+from hamlet_core.data.profiling import take_survey
+from hamlet_core.data.remarks import notes_on, warnings_on
+from hamlet_core.data.survey import Survey, survey_frame, target_column
+from hamlet_core.data.target import did_you_mean, positive_class
+from hamlet_core.data.transform import listed
+from hamlet_core.errors import DataError
+from hamlet_core.knowledge.profile import TableProfile, Task
+from hamlet_core.knowledge.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows that have a target, as numbers."""
+
+    X: Floats  # NaN for gaps
+    y: Floats | Indices  # values, or indices into `labels`
+    labels: tuple[str, ...]  # as typed; empty for regression
+    label_values: tuple[Any, ...]  # the caller's own objects for a frame, and else the labels
+    positive: int | None
+    task: Task
+    encoding: Encoding
+    groups: Indices | None
+    times: Floats | None  # NaN where a row has none
+    profile: TableProfile
+    fingerprint: str  # of all that a model or a fold sees
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def load_dataset(settings: Settings) -> Dataset:
+    """Read the table that the settings name. Raises DataError if nothing can be learned from it."""
+    if settings.data is None:
+        raise DataError('no table is named; add `dataset("file.csv", "target").` or give --data and --target')
+    survey = take_survey(settings.data)
+    if survey.profile.task != settings.task:
+        survey = take_survey(settings.data._replace(task=settings.task))
+    return dataset_from_survey(survey, settings)
+
+
+def dataset_from_frame(
+    frame: Any,
+    y: Any,
+    settings: Settings,
+    *,
+    categorical: Collection[str] = (),
+    numeric: Collection[str] = (),
+) -> Dataset:
+    """The same from a data frame or an array. Of `settings.data`, only the column kinds are used."""
+    if settings.data:
+        categorical, numeric = {*categorical, *settings.data.categorical}, {*numeric, *settings.data.numeric}
+    survey = survey_frame(frame, y, settings.task, categorical, numeric)
+    dataset = dataset_from_survey(survey, settings)
+    if not dataset.labels:
+        return dataset
+    first = survey.target.rows[np.unique(dataset.y, return_index=True)[1]]
+    return replace(dataset, label_values=tuple(target_column(y).iloc[first].tolist()))
+
+
+def profile_frame(
+    frame: Any,
+    y: Any,
+    task: Task | None = None,
+    *,
+    categorical: Collection[str] = (),
+    numeric: Collection[str] = (),
+) -> TableProfile:
+    """The profile of a data frame or an array."""
+    return survey_frame(frame, y, task, categorical, numeric).profile
+
+
+def dataset_from_survey(survey: Survey, settings: Settings) -> Dataset:
+    """Encode a table that has been read."""
+    profile, target = survey.profile, survey.target
+    _require_variety(survey)
+    used = _features(survey, settings)
+    groups, times = _groups(survey, settings), _times(survey, settings)
+    positive = positive_class(target, profile.target, settings.positive)
+    encoding, matrix = fit_encoding(used, [column.name for column in profile.columns], profile.rows)
+    digest = hashlib.sha256(json.dumps([profile.task, target.labels, encoding.plans]).encode())
+    for array in (matrix, target.y, groups, times):
+        digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+    return Dataset(
+        X=matrix,
+        y=target.y,
+        labels=target.labels,
+        label_values=target.labels,
+        positive=positive,
+        task=profile.task,
+        encoding=encoding,
+        groups=groups,
+        times=times,
+        profile=profile,
+        fingerprint=digest.hexdigest(),
+        notes=tuple(notes_on(survey, settings, positive)),
+        warnings=tuple(warnings_on(survey, settings, used, times)),
+    )
+
+
+def _require_variety(survey: Survey) -> None:
+    name, target = survey.profile.target, survey.target
+    if len(target.y) == 1:
+        raise DataError(f'only one row has a target "{name}" (1 sample), so there is nothing to learn')
+    if not np.ptp(target.y):
+        what = f'one class, "{target.labels[0]}"' if target.labels else f"one value, {spell(target.y[0])}"
+        raise DataError(f'the target "{name}" has only {what}, so there is nothing to learn')
+    counts = sorted(count for _, count in survey.profile.classes)
+    if counts and counts[-2] < 2:
+        lone = [label for label, count in survey.profile.classes if count == 1]
+        raise DataError(
+            f'the target "{name}" needs two classes of at least two rows to learn and to validate; '
+            f"there is only one row of {listed(lone, 5)}"
+        )
+
+
+def _features(survey: Survey, settings: Settings) -> list[Column]:
+    left_out = set(map(spell, settings.left_out))
+    used = [c for c in survey.columns if c.profile.usable and c.profile.name not in left_out]
+    if not used:
+        reasons = [
+            f'"{column.name}" is {"left out by the rules" if column.usable else _UNUSABLE[column.kind]}'
+            for column in survey.profile.columns[:5]
+        ]
+        raise DataError(
+            f"no column is left to learn from: {', '.join(reasons) or 'there is only the target'}"
+        )
+    for column in used:
+        if isinstance(column.cells, Parsed):
+            refuse_doubt(column.profile.name, column.cells.doubt)
+    return used
+
+
+_UNUSABLE = {"identifier": "an identifier", "constant": "constant"}
+
+
+def _validation_column(survey: Survey, settings: Settings, kind: str) -> Column | None:
+    if not settings.validation or settings.validation.kind != kind:
+        return None
+    name = spell(settings.validation.column)
+    columns = {column.profile.name: column for column in survey.columns}
+    if name == survey.profile.target and name not in columns:
+        raise DataError(f'`validation({kind}(…))` names the target "{name}"; it needs another column')
+    if name not in columns:
+        hint = did_you_mean(name, list(columns), "columns")
+        raise DataError(f'`validation({kind}(…))` names "{name}", but the table has no such column; {hint}')
+    return columns[name]
+
+
+def _groups(survey: Survey, settings: Settings) -> Indices | None:
+    column = _validation_column(survey, settings, "group")
+    if column is None:
+        return None
+    # The rows without a group may all be of one, so they stay together.
+    return pd.factorize(words(survey.frame[column.profile.name]).codes)[0]
+
+
+def _times(survey: Survey, settings: Settings) -> Floats | None:
+    column = _validation_column(survey, settings, "time")
+    if column is None:
+        return None
+    name = column.profile.name
+    cells = column.cells
+    if not isinstance(cells, Parsed):
+        cells = min(dates(survey.frame[name]), numbers(survey.frame[name]), key=lambda c: c.unreadable.sum())
+    if np.isnan(cells.values).all() or cells.unreadable.mean() > 0.5:
+        texts = words(survey.frame[name]).texts
+        raise DataError(f'time validation needs dates or numbers, but "{name}" holds {listed(texts, 3)}')
+    refuse_doubt(name, cells.doubt)
+    return cells.values
