@@ -1,1 +1,45 @@
-"""HAMLET: AutoML that a data scientist can argue with."""
+"""HAMLET: AutoML that a data scientist can argue with.
+
+Each name here is imported when it is first used, so that `hamletc check` never loads scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hamlet_core.analysis import Analysis
+    from hamlet_core.api import analyze
+    from hamlet_core.argumentation.status import Status
+    from hamlet_core.errors import DataError, HamletError
+    from hamlet_core.estimators import HamletClassifier, HamletRegressor
+    from hamlet_core.search.model import load
+    from hamlet_core.space.configuration import Pipeline
+
+_HOMES = {
+    "Analysis": "analysis",
+    "DataError": "errors",
+    "HamletClassifier": "estimators",
+    "HamletError": "errors",
+    "HamletRegressor": "estimators",
+    "Pipeline": "space.configuration",
+    "Status": "argumentation.status",
+    "analyze": "api",
+    "load": "search.model",
+}
+__all__ = [
+    "Analysis",
+    "DataError",
+    "HamletClassifier",
+    "HamletError",
+    "HamletRegressor",
+    "Pipeline",
+    "Status",
+    "analyze",
+    "load",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

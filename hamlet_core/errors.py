@@ -7,3 +7,7 @@ class HamletError(Exception):
 
 class DataError(HamletError):
     """A table cannot be read, or cannot be learned from."""
+
+
+class LimitError(HamletError):
+    """The input is past one of the limits in docs/language.md."""

@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 GAPS = frozenset(
-    {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N"}
+    {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "-nan", "NaT", "NULL", "null", "<NA>", "\\N"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
 )
 # Among numbers or dates these are gaps too. Among words they may be a category.
@@ -37,6 +37,7 @@ _BODY = {
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
 }
 _TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+_TRUTH = {"false": "0", "true": "1"}
 _LONGEST_NUMBER = 400  # characters
 
 
@@ -82,6 +83,7 @@ def loose(text: str) -> str:
     text = " ".join(_plain_letters(text).casefold().split())
     if text.isdecimal():
         return text.lstrip("0") or "0"
+    text = _TRUTH.get(text) or text.removesuffix(".") or text
     point, comma, unit = _readings(text)
     number = comma if point != point else point
     return text if number != number or unit else spell(number)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hamlet_core.data.cells import Parsed, Words, holds_numbers, is_gap, is_number, numbers, words
+from hamlet_core.data.cells import Parsed, Words, holds_numbers, is_gap, is_number, loose, numbers, words
 from hamlet_core.data.dates import dates
 from hamlet_core.data.transform import LARGEST, tokens
 from hamlet_core.knowledge.profile import ColumnKind, ColumnProfile
@@ -18,6 +18,7 @@ _STRAY_WORDS = 3  # or any share, if they are this few distinct words ("unknown"
 _UNIQUE_SHARE = 0.9
 _IDENTIFIER_FROM = 10  # rows
 _COUNTER_FROM = 50  # rows
+_MOST_MERGED = 10_000  # categories
 _FLAG_SHARE = 0.05
 _KEY_WORDS = frozenset({"id", "uid", "uuid", "guid", "key"})
 _SERIAL_WORDS = _KEY_WORDS | {"index", "idx", "no", "nr", "number", "row", "rownames", "phone", "unnamed"}
@@ -106,8 +107,25 @@ def _measured(name: str, kind: ColumnKind, read: Parsed) -> Column:
 
 
 def _worded(name: str, kind: ColumnKind, found: Words) -> Column:
+    if kind == "categorical" and len(found.texts) <= _MOST_MERGED:
+        found = _merged(found)
     present = int(np.count_nonzero(found.codes >= 0))
     return _settled(ColumnProfile(name, kind, len(found.codes) - present, len(found.texts)), found, present)
+
+
+def _merged(found: Words) -> Words:
+    """`Yes` and `yes` are one category, under the commoner spelling. Codes (`Aa`, `aa`, `1.10`) stay apart."""
+    counts = found.counts()
+    commonest: dict[str, int] = {}
+    into = np.arange(len(counts))
+    for at in sorted(range(len(counts)), key=lambda at: (-counts[at], found.texts[at])):
+        text = found.texts[at]
+        first = commonest.setdefault(loose(text), at)
+        is_code = any(map(str.isdigit, text)) or (len(text) < 3 and text.casefold() != "no")
+        if not is_code or text.removesuffix(".0") == found.texts[first].removesuffix(".0"):
+            into[at] = first
+    kept, codes = np.unique(into, return_inverse=True)
+    return Words(np.append(codes, -1)[found.codes], [found.texts[at] for at in kept])
 
 
 def _settled(profile: ColumnProfile, cells: Parsed | Words, present: int) -> Column:

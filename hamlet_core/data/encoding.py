@@ -95,7 +95,10 @@ def _typical(column: Column, block: Floats) -> list[float]:
         return [float(np.median(feature)) for feature in block.T]
     if column.profile.kind == "text":
         return [float(block[:, 0].mean())] + [0.0] * (block.shape[1] - 1)
-    return [float(value) for value in block[(column.cells.codes == column.cells.counts().argmax()).argmax()]]
+    texts, counts = column.cells.texts, column.cells.counts()
+    # pandas reads the word `None` as a gap, so where that is a category, a gap is most likely that word.
+    code = min(range(len(texts)), key=lambda at: (texts[at] != "None", -counts[at], texts[at]))
+    return [float(value) for value in block[(column.cells.codes == code).argmax()]]
 
 
 def _plan(column: Column, room: int) -> dict[str, Any]:

@@ -116,35 +116,32 @@ def _merit(layout: Layout, keys: set[str]) -> tuple[bool, bool, float, bool]:
     rows = [row for row in layout.rows if len(row) == width or not is_remark(row)]
     even = sum(len(row) >= width and not any(row[width:]) for row in rows) / len(rows) if rows else 1.0
     named = bool(keys & set(map(name_key, layout.header)))
-    # A line break inside a cell is more often an unpaired quote, such as the inches in `"5`.
     return named, width > 1 and even > 0.5, even, width > 1
 
 
 def _header_row(rows: list[list[str]], keys: set[str]) -> int:
-    """Titles and export details fill few cells. The header is the first row that fills most of them."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
-    fullest = max(count for count, row in zip(filled, rows, strict=True) if len(row) == width)
-    wide = [at for at, count in enumerate(filled) if 2 * count > fullest or count > 1]
-    fitting = [at for at in wide if len(rows[at]) in (width, width - 1, width + 1)]
-    hits = {at: len(keys.intersection(map(name_key, map(spell, rows[at])))) for at in wide} if keys else {}
-    named = [at for at, count in hits.items() if count]
-    # A name can also stand in a title ("target, churn") or in the data, so take the first full row.
-    candidates = named or fitting or wide
-    best = candidates[0]
-    for at in range(best + 1, len(rows)):
-        if filled[best] >= fullest and len(rows[best]) <= width + 1 and not is_remark(rows[best]):
-            break
-        numbers = sum(is_number(cell.strip()) for cell in rows[at])
-        if at not in candidates or (numbers and not named):
-            if filled[at] >= fullest:
-                break
-        elif (hits.get(at, 0), at in fitting, filled[at]) > (
-            hits.get(best, 0),
-            best in fitting,
-            filled[best] + (0 if is_remark(rows[best]) or rows[best][0].strip() else 1),
-        ):
-            best = at
-    if not named and not rows[0][0].strip() and len(rows[0]) == width and filled[0] == width - 1:
-        return 0  # only an index column has no name
-    return best
+    """Titles and export details fill few cells. The header is the first row that fills nearly all."""
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    used = {at for row in rows if len(row) == width for at, cell in enumerate(row) if cell.strip()}
+
+    def spans(row: list[str]) -> bool:
+        if is_remark(row) and len(row) != width:
+            return False
+        blank = {at for at in used if at >= len(row) or not row[at].strip()}
+        return len(blank - {0}) <= len(used) / 4  # an index column has no name
+
+    first = next((at for at, row in enumerate(rows) if spans(row)), 0)
+    hits = [len(keys.intersection(name_key(spell(cell)) for cell in row)) for row in rows] if keys else [0]
+    named = [at for at, count in enumerate(hits) if count == max(hits) > 0]
+    # The expected names overrule that, where they are not a title's words or a column's values.
+    if not named or first in named:
+        return first
+    above = [at for at in named if at < first and len(rows[at]) == width]
+    if above:
+        return above[-1] if sum(map(bool, rows[above[-1]])) > 1 and _has_number(rows[first]) else first
+    below = [at for at in named if at > first and spans(rows[at]) and not _has_number(rows[at])]
+    return below[0] if below and named[-1] == below[0] else first
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(is_number(cell.strip()) for cell in row)

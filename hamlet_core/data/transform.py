@@ -50,7 +50,12 @@ def encode(table: Any, encoding: Mapping[str, Any], warn: Warn = lambda _: None)
         elif plan["kind"] == "date":
             fill_block(block, plan, _checked(plan, column, dates(column, plan["style"]), "a date", warn))
         else:
-            fill_block(block, plan, words(column))
+            found = words(column)
+            fill_block(block, plan, found)
+            if plan["kind"] == "categorical" and plan["counts"] is None:
+                new = [text for text, level in zip(found.texts, _levels(plan, found), strict=True) if level < 0]
+                if new:
+                    warn(f'Column "{plan["name"]}" has categories that training did not: {listed(new, 3)}.')
         # A pipeline that met no gap in this column may have no way to take one.
         gaps = np.isnan(block[:, 0])
         if plan["typical"] and gaps.any():
@@ -82,13 +87,18 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+def _levels(plan: Plan, cells: Words) -> list[int]:
+    """For each text, its place among the known categories, the commonest first, or -1."""
+    exact = {level: at for at, level in enumerate(plan["levels"])}
+    if all(text in exact for text in cells.texts):
+        return [exact[text] for text in cells.texts]
+    similar = {loose(level): at for level, at in reversed(exact.items())}
+    return [exact[text] if text in exact else similar.get(loose(text), -1) for text in cells.texts]
+
+
 def _fill_categories(block: Floats, plan: Plan, cells: Words) -> None:
-    levels: Sequence[str] = plan["levels"]  # the commonest first
-    index = {level: at for at, level in enumerate(levels)}
-    if not all(text in index for text in cells.texts):
-        similar = {loose(level): at for at, level in reversed(list(enumerate(levels)))}
-        index = {text: index.get(text, similar.get(loose(text), -1)) for text in cells.texts}
-    level = np.array([*(index[text] for text in cells.texts), -1], dtype=np.intp)[cells.codes]
+    levels: Sequence[str] = plan["levels"]
+    level = np.array([*_levels(plan, cells), -1], dtype=np.intp)[cells.codes]
     if len(plan["features"]) == 1:
         block[:, 0] = level == len(levels) - 1  # of two categories, the rarer
         return

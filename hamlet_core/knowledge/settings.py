@@ -1,8 +1,12 @@
 """The settings of one analysis, after files, command-line options and the policy have had their say."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Collection
+from typing import Any, Literal, NamedTuple
 
-from hamlet_core.knowledge.profile import DataRequest, Task
+from hamlet_core.knowledge.profile import TASKS, DataRequest, Task
+from hamlet_core.knowledge.program import locate
+from hamlet_core.knowledge.values import Values
+from hamlet_core.syntax.terms import name_of
 
 
 class Validation(NamedTuple):
@@ -35,3 +39,50 @@ class Settings(NamedTuple):
         if self.validation and self.validation.kind == "group" and self.validation.column:
             return self.ignored | {self.validation.column}
         return self.ignored
+
+
+def data_request(values: Values, declared: Collection[Task]) -> DataRequest | None:
+    """The table that the statements name. `declared` holds the tasks that have a step."""
+    stated = values.chosen.get(("dataset",))
+    if stated is None:
+        return None
+    written, target = map(name_of, stated.term.args)
+    kinds = [(stated.term.name, key[1]) for key, stated in values.chosen.items() if key[0] == "column"]
+    return DataRequest(
+        locate(written, stated.rule.source),
+        target,
+        chosen_task(values, declared),
+        categorical=frozenset(column for kind, column in kinds if kind == "categorical"),
+        numeric=frozenset(column for kind, column in kinds if kind == "numeric"),
+    )
+
+
+def chosen_task(values: Values, declared: Collection[Task]) -> Task | None:
+    """The task, where the rules leave no choice to the data."""
+    stated = values.get("task")
+    return next((task for task in TASKS if task == stated or (not stated and list(declared) == [task])), None)
+
+
+def settings_from(values: Values, task: Task, data: DataRequest | None, ignored: frozenset[str]) -> Settings:
+    """Fill in the record. The vocabulary has already checked each value's type."""
+    found: dict[str, Any] = {key[0]: values.get(*key) for key in values.chosen if len(key) == 1}
+    floors: dict[str, Any] = {key[1]: values.get(*key) for key in values.chosen if key[0] == "at_least"}
+    return Settings(
+        task,
+        found.get("metric", "r2" if task == "regression" else "balanced_accuracy"),
+        data,
+        ignored,
+        positive=name_of(found["positive"]) if "positive" in found else None,
+        floors=tuple((metric, float(floor)) for metric, floor in sorted(floors.items())),
+        budget=found.get("budget"),
+        trials=found.get("trials"),
+        seed=found.get("seed", 0),
+        validation=_validation(*found["validation"]) if "validation" in found else None,
+        ensemble=found.get("ensemble", 1),
+    )
+
+
+def _validation(kind: Any, args: tuple[Any, ...]) -> Validation:
+    if kind == "holdout":
+        return Validation(kind, share=args[0])
+    return Validation(kind, folds=args[-1], column=name_of(args[0]) if len(args) == 2 else None)

@@ -1,0 +1,64 @@
+"""Text to one immutable Analysis, which the command line, the server and the Python API all render."""
+
+from dataclasses import dataclass
+
+from hamlet_core.argumentation.status import Status
+from hamlet_core.checks.registry import run_checks
+from hamlet_core.compilation import Compilation, compile_program
+from hamlet_core.errors import HamletError
+from hamlet_core.knowledge.assembly import Options, assemble
+from hamlet_core.knowledge.profile import Profiler
+from hamlet_core.knowledge.program import Reader
+from hamlet_core.space.blame import blame
+from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.syntax.source import Source, read_source
+
+__all__ = ["Analysis", "Options", "analyze_source"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis(Compilation):
+    """A compilation and its diagnostics, in the order of the text. Broken input still gives one."""
+
+    diagnostics: tuple[Diagnostic, ...]
+    options: Options
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.root.name}: {self.space.counts()}, {len(self.diagnostics)} diagnostics>"
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is no error."""
+        return all(diagnostic.severity != "error" for diagnostic in self.diagnostics)
+
+    def require_pipelines(self) -> None:
+        """Raise HamletError, naming the rules in the way, unless some pipeline is accepted."""
+        space = self.space
+        if not space.algorithms:
+            raise HamletError(f'the rules declare no {space.task} operator; add `use("hamlet:standard").`')
+        if space.counts().accepted:
+            return
+        claims = [claim for claim in space.constraints if claim.status is not Status.DEFEATED]
+        rules = dict.fromkeys(claim.best.stated_by for claim in blame(space, space.algorithms, claims))
+        lines = [f"\n  {rule.span.place}: {' '.join(rule.span.text.split())}" for rule in rules]
+        advice = "\nsettle their conflict with `sup`" if space.counts().undecided else ""
+        raise HamletError(f"no pipeline is accepted; these rules are in the way:{''.join(lines)}{advice}")
+
+
+def analyze_source(
+    source: Source,
+    options: Options | None = None,
+    profiler: Profiler | None = None,
+    *,
+    reader: Reader = read_source,
+    previous: Analysis | None = None,
+) -> Analysis:
+    """Analyse a rule file. Without a profiler no table is read; `previous` spares parsing what did not change."""
+    options = options or Options()
+    assembly = assemble(source, options, profiler, reader, previous.program if previous else None)
+    compilation, arisen = compile_program(assembly)
+    parts = vars(compilation).copy()  # before the checks fill its caches
+    found = [*assembly.program.diagnostics, *arisen, *run_checks(compilation)]
+    order = {source: index for index, source in enumerate(assembly.program.sources)}
+    found.sort(key=lambda diagnostic: (order.get(diagnostic.span.source, -1), diagnostic.span.start))
+    return Analysis(**parts, diagnostics=tuple(found), options=options)

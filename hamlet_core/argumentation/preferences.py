@@ -1,0 +1,148 @@
+"""Which of two arguments is weaker: the last-link elitist ordering.
+
+Links that `sup` cannot tell apart share a rank. Each rank, and each set of ranks that an argument
+ends in, is one bit, so that one argument is compared with thousands by a few integer operations.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from hamlet_core.argumentation.arguments import Argument, Link
+from hamlet_core.knowledge.rules import Origin
+
+_Rank = tuple[str | None, Origin, str | None]  # label if any `sup` names it, origin, lifting rule
+
+
+class Preferences:
+    """The `sup` statements, closed under transitivity. They must have no cycle."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]], built_in: Collection[str]) -> None:
+        self.beats: defaultdict[str, list[str]] = defaultdict(list)
+        self.beaten_by: defaultdict[str, list[str]] = defaultdict(list)
+        for winner, loser in pairs:
+            self.beats[winner].append(loser)
+            self.beaten_by[loser].append(winner)
+        self.built_in = built_in  # the lifting rules whose names no rule of the file shadows
+
+    def chain(self, winner: str, loser: str) -> list[str] | None:
+        """The labels from winner down to loser, where `sup` statements lead from one to the other."""
+        parent, queue = {winner: winner}, [winner]
+        for label in queue:
+            for lower in self.beats.get(label, ()):
+                if lower not in parent:
+                    parent[lower] = label
+                    queue.append(lower)
+            if loser in parent:
+                break
+        if loser not in parent or loser == winner:
+            return None
+        path = [loser]
+        while path[-1] != winner:
+            path.append(parent[path[-1]])
+        return path[::-1]
+
+
+class Ordering:
+    """The strengths of some arguments."""
+
+    def __init__(self, preferences: Preferences, arguments: Iterable[Argument]) -> None:
+        self._preferences = preferences
+        self._bits: dict[frozenset[_Rank], int] = {}
+        self._strengths: dict[frozenset[Link], int] = {}
+        self._ranks: dict[_Rank, int] = {}
+        for argument in arguments:
+            if argument.last not in self._strengths:
+                ranks = frozenset(map(self._rank, argument.last))
+                self._strengths[argument.last] = self._bits.setdefault(ranks, len(self._bits))
+        self._members = list(self._bits)
+        # For each rank, label, origin and lifting rule: the strengths that hold such a rank.
+        self._holding: defaultdict[_Rank, int] = defaultdict(int)
+        for ranks, bit in self._bits.items():
+            for rank in ranks:
+                self._ranks.setdefault(rank, self._bits.get(frozenset([rank]), -1))
+                if len(ranks) > 1:
+                    self._holding[rank] |= 1 << bit
+        spare = len(self._bits)
+        self._of_label: defaultdict[str | None, int] = defaultdict(int)
+        self._of_origin: defaultdict[Origin, int] = defaultdict(int)
+        self._lifted_by: defaultdict[str | None, int] = defaultdict(int)
+        for rank, bit in self._ranks.items():
+            if bit < 0:
+                bit = self._ranks[rank] = spare
+                spare += 1
+            self._of_label[rank[0]] |= 1 << bit
+            self._of_origin[rank[1]] |= 1 << bit
+            self._lifted_by[rank[2]] |= 1 << bit
+        self._under = self._reach(preferences.beats)
+        self._over = self._reach(preferences.beaten_by)
+        self._over_lifted = {name: _closure(name, preferences.beaten_by) for name in preferences.built_in}
+        self._weaker: dict[int, int] = {}
+
+    def strength(self, argument: Argument) -> int:
+        """The number of the argument's bit. Arguments with the same number compare alike."""
+        return self._strengths[argument.last]
+
+    def weaker_than(self, strength: int) -> int:
+        """The bits of the strengths that are weaker: they hold a rank below each of this one's."""
+        if strength not in self._weaker:
+            below = sum(self._of_origin.values())
+            for rank in self._members[strength]:
+                below &= self._below(rank)
+            for rank, holders in self._holding.items():
+                if below >> self._ranks[rank] & 1:
+                    below |= holders
+            self._weaker[strength] = below
+        return self._weaker[strength]
+
+    def is_weaker(self, argument: Argument, other: Argument) -> bool:
+        """Whether the first is weaker than the second."""
+        return bool(self.weaker_than(self.strength(other)) >> self.strength(argument) & 1)
+
+    def _rank(self, link: Link) -> _Rank:
+        rule, lifted_by = link
+        label, sups = rule.logic.label, self._preferences
+        named = label in sups.beats or label in sups.beaten_by
+        return label if named else None, rule.origin, lifted_by if lifted_by in sups.built_in else None
+
+    def _below(self, rank: _Rank) -> int:
+        """The ranks below this one, by the first that orders them: `sup`, `sup` on a lifting rule, origin."""
+        label, origin, lifted_by = rank
+        under, over = self._under.get(label or "", 0), self._over.get(label or "", 0)
+        policy = self._of_origin.get(Origin.POLICY, 0)
+        under_lifted = sum(
+            self._lifted_by[name] for name, above in self._over_lifted.items() if label in above
+        )
+        over_lifted = self._over.get(lifted_by, 0) if lifted_by else 0
+        if origin is Origin.POLICY:
+            over_lifted &= policy
+        else:
+            under_lifted &= ~policy
+        lower_origin = sum(bits for other, bits in self._of_origin.items() if other < origin)
+        by_lifting = under_lifted ^ over_lifted  # where it points both ways, it orders nothing
+        return under | ~over & (under_lifted & by_lifting | lower_origin & ~by_lifting)
+
+    def _reach(self, edges: dict[str, list[str]]) -> dict[str, int]:
+        """For each label, the ranks of all labels that the edges lead to."""
+        reached: dict[str, int] = {}
+        stack = [(label, False) for label in edges]
+        while stack:
+            label, children_done = stack.pop()
+            if children_done:
+                bits = 0
+                for other in edges[label]:
+                    bits |= reached.get(other, 0) | self._of_label.get(other, 0)
+                reached[label] = bits
+            elif label in edges and label not in reached:
+                stack.append((label, True))
+                stack += [(other, False) for other in edges[label]]
+        return reached
+
+
+def _closure(start: str, edges: dict[str, list[str]]) -> set[str]:
+    found: set[str] = set()
+    stack = [start]
+    while stack:
+        fresh = set(edges.get(stack.pop(), ())) - found
+        found |= fresh
+        stack += fresh
+    return found

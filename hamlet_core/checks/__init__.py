@@ -1,0 +1,1 @@
+"""One module per diagnostic: its detection, wording and fix."""

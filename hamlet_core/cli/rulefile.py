@@ -1,0 +1,47 @@
+"""The options that every command on a rule file shares."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from hamlet_core.analysis import Analysis
+from hamlet_core.api import analyze
+from hamlet_core.cli.messages import print_diagnostics
+from hamlet_core.errors import HamletError
+
+
+def add_rule_options(parser: argparse.ArgumentParser) -> None:
+    """The rule file, and what goes with it."""
+    parser.add_argument("file", metavar="FILE", type=Path, help="the rule file")
+    add_context_options(parser)
+
+
+def add_context_options(parser: argparse.ArgumentParser) -> None:
+    """The table and the policy."""
+    parser.add_argument(
+        "--data", metavar="FILE", type=Path, help="the table, in place of the file's `dataset`"
+    )
+    parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    parser.add_argument(
+        "--policy", metavar="FILE", type=Path, help="rules that nothing may outrank or replace"
+    )
+
+
+def analyze_file(file: Path, args: argparse.Namespace, **overrides: Any) -> Analysis:
+    """Analyse a file under the shared options, and print nothing."""
+    return analyze(file, data=args.data, target=args.target, policy=args.policy, **overrides)
+
+
+def report(analysis: Analysis) -> None:
+    """Print the errors and warnings to stderr."""
+    print_diagnostics([d for d in analysis.diagnostics if d.severity != "hint"], sys.stderr)
+
+
+def load(args: argparse.Namespace, **overrides: Any) -> Analysis:
+    """The analysis of the command's rule file. Reports its errors and warnings, and stops at errors."""
+    analysis = analyze_file(args.file, args, **overrides)
+    report(analysis)
+    if not analysis.ok:
+        raise HamletError(f"cannot go on until the errors in {args.file} are mended")
+    return analysis

@@ -1,0 +1,230 @@
+"""A clause's meaning, and a rule: that meaning at its place in a file."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from hamlet_core.knowledge.vocabulary import VOCABULARY, Sort, misfit
+from hamlet_core.syntax.source import Source, Span
+from hamlet_core.syntax.terms import (
+    ASSUMPTION,
+    COMPARISONS,
+    NEGATION,
+    Compound,
+    Items,
+    Term,
+    Text,
+    Variable,
+    negate,
+    parts,
+    predicate,
+    quote,
+    show,
+    variables,
+)
+from hamlet_core.syntax.tree import Clause, Flaw, Kind, Node
+
+_NAME_SORTS = frozenset(
+    {"step", "operator", "algorithm", "scope", "step or operator", "label", "metric", "task"}
+)
+
+
+class Origin(IntEnum):
+    """Where a statement comes from, weakest first."""
+
+    BUILT_IN = 0  # the lifting rules, and the facts that the data yields
+    SHIPPED = 1
+    LEARNED = 2
+    USER = 3
+    COMMAND_LINE = 4
+    POLICY = 5
+
+
+class Logic(NamedTuple):
+    """What a clause says, in one spelling. It holds no place, so it is kept while the file is edited."""
+
+    clause: Clause
+    kind: Kind
+    label: str | None
+    head: Term
+    name: str  # of the head's predicate, with a leading `-` if negated
+    premises: tuple[Term, ...]
+    assumed: tuple[Term, ...]
+    tests: tuple[Compound, ...]
+    ground: bool
+    flaws: tuple[Flaw, ...]  # a clause with any is left out of the argumentation
+
+
+class Rule:
+    """A fact or rule at its place. Two rules are equal only if they are the same object."""
+
+    __slots__ = ("logic", "origin", "source", "start")
+
+    def __init__(self, logic: Logic, source: Source, start: int, origin: Origin) -> None:
+        self.logic = logic
+        self.source = source
+        self.start = start
+        self.origin = origin
+
+    def __repr__(self) -> str:
+        return f"Rule({self.span.text!r})"
+
+    @property
+    def label(self) -> str | None:
+        """None for a fact."""
+        return self.logic.label
+
+    @property
+    def title(self) -> str:
+        """What messages call it: its label, or the fact itself."""
+        return self.logic.label or show(self.logic.head)
+
+    @property
+    def span(self) -> Span:
+        """The whole statement."""
+        return Span(self.source, self.start, self.start + self.logic.clause.end)
+
+    @property
+    def head_span(self) -> Span:
+        """The conclusion."""
+        return self.span_of(self.logic.clause.head)
+
+    def span_of(self, node: Node) -> Span:
+        """A node of this rule's clause."""
+        return Span(self.source, self.start + node.start, self.start + node.end)
+
+    def argument_span(self, *path: int) -> Span:
+        """An argument of the conclusion, or an item of it, or as near to that as the text has one."""
+        return self.span_of(_descend(self.logic.clause.head, path))
+
+
+def interpret(clause: Clause) -> Logic:
+    """Sort a clause's premises, settle its spelling, and find what is wrong with it alone."""
+    premises, assumed, tests = [], [], []
+    flaws = [*_literal_flaws(clause.head), *_head_flaws(clause)]
+    for node in clause.body:
+        term = node.term
+        if type(term) is Compound and term.name in COMPARISONS:
+            tests.append(term)
+            continue
+        if type(term) is Compound and term.name == ASSUMPTION:
+            node = node.children[0]
+            assumed.append(canonical(node.term))
+        else:
+            premises.append(canonical(term))
+        flaws += _literal_flaws(node)
+        if predicate(node.term)[0].lstrip(NEGATION) == "pipeline":
+            advice = "state what pipelines need with `mandatory`, `forbidden` or `mandatory_order`"
+            flaws.append(
+                Flaw("malformed", "`pipeline` cannot be a premise", node.start, node.end, help=advice)
+            )
+    bound = {variable for premise in premises for variable in variables(premise)}
+    flaws += _unbound(clause, bound)
+    head = canonical(clause.head.term)
+    label = str(clause.label.term) if clause.label else None
+    body = tuple(premises), tuple(assumed), tuple(tests)
+    return Logic(clause, clause.kind, label, head, predicate(head)[0], *body, not bound, tuple(flaws))
+
+
+def canonical(literal: Term) -> Term:
+    """The one spelling of a literal: `operator` for `algorithm`, `only` for an empty `mandatory`, bare names."""
+    if type(literal) is not Compound:
+        return literal
+    if literal.name == NEGATION:
+        return negate(canonical(literal.args[0]))
+    literal = _unquote_names(literal)
+    if literal.name == "algorithm":
+        return Compound("operator", literal.args)
+    if literal.name == "mandatory" and len(literal.args) == 2 and literal.args[0] == Items(()):
+        return Compound("only", (Items(literal.args[1:]),))
+    return literal
+
+
+def _unquote_names(literal: Compound) -> Compound:
+    signature = VOCABULARY.get(literal.name)
+    if signature is None or len(signature.parameters) != len(literal.args):
+        return literal
+    pairs = zip(signature.parameters, literal.args, strict=True)
+    return Compound(literal.name, tuple([_bare(sort, arg) for (_, sort), arg in pairs]))
+
+
+def _bare(sort: Sort, term: Term) -> Term:
+    if sort.item and type(term) is Items:
+        return Items(tuple([_bare(sort.item, item) for item in term.items]))
+    if type(term) is Text and (sort.name in _NAME_SORTS or sort.name in ("hyperparameter", "domain kind")):
+        return term.value
+    return canonical(term) if sort.name == "literal" else term
+
+
+def _descend(node: Node, path: tuple[int, ...]) -> Node:
+    for index in path:
+        if index >= len(node.children):
+            break
+        node = node.children[index]
+    return node
+
+
+def _literal_flaws(node: Node) -> Iterator[Flaw]:
+    term = node.term
+    name, arity = predicate(term)
+    if not name:
+        label = "expected a name, as in `small` or `step(features)`"
+        yield Flaw("malformed", f"`{show(term)[:60]}` states nothing", node.start, node.end, label)
+    elif name.startswith(NEGATION):
+        yield from _literal_flaws(node.children[0])
+    elif signature := VOCABULARY.get(name):
+        if arity != (wanted := len(signature.parameters)):
+            message = f"`{name}` takes {wanted or 'no'} argument{'s' * (wanted != 1)}, not {arity}"
+            yield Flaw("arity", message, node.start, node.end, help=f"for example `{signature.example}`")
+        elif type(term) is Compound and (wrong := misfit(_unquote_names(term))):
+            yield _misfit_flaw(term, node, *wrong)
+
+
+def _misfit_flaw(literal: Compound, node: Node, path: tuple[int, ...], expected: str) -> Flaw:
+    signature = VOCABULARY[literal.name]
+    at = _descend(node, path)
+    sort = signature.parameters[path[0]][1]
+    fix = None
+    if len(path) == 1 and sort.item and type(at.term) is not Items and sort.item.fits(at.term):
+        fix = "Make it a list", f"[{show(at.term)}]"
+    elif type(at.term) is str and sort.fits(Text(at.term)):
+        fix = "Put it in quotes", quote(at.term)
+    elif type(at.term) is str:
+        from difflib import get_close_matches
+
+        words = [word for word in sort.expected.replace(",", "").split() if sort.fits(word)]
+        fix = next(((f"Change to `{word}`", word) for word in get_close_matches(at.term, words, 1)), None)
+    message = f"`{literal.name}` cannot take `{show(at.term)[:60]}` here"
+    advice = f"write `{fix[1]}`" if fix else f"for example `{signature.example}`"
+    return Flaw("malformed", message, at.start, at.end, f"expected {expected}", advice, fix)
+
+
+def _head_flaws(clause: Clause) -> Iterator[Flaw]:
+    head = clause.head
+    name = predicate(head.term)[0]
+    signature = VOCABULARY.get(name.lstrip(NEGATION))
+    if signature is None or not signature.fact_only:
+        return
+    if name.startswith(NEGATION):
+        yield Flaw("fact-only", f"`{name[1:]}` cannot be negated", head.start, head.end)
+    elif clause.kind is not Kind.FACT:
+        fix = None if clause.body else ("Make it a fact", "")
+        advice = f"it is settled before any rule applies, so write `{show(head.term)}.` alone"
+        yield Flaw("fact-only", f"`{name}` can only be a fact", 0, head.start, help=advice, fix=fix)
+
+
+def _unbound(clause: Clause, bound: set[Variable]) -> Iterator[Flaw]:
+    seen = set(bound)
+    for top in (*clause.body, clause.head):
+        if not parts(top.term):
+            continue
+        for node in top.walk():
+            if type(node.term) is Variable and node.term not in seen:
+                seen.add(node.term)
+                name = node.term.name
+                advice = f"a capital letter starts a variable; for the name itself write `{quote(name)}`"
+                fix = "Put it in quotes", quote(name)
+                if name in ("True", "False", "None"):
+                    advice, fix = f"write `{name.lower()}`", (f"Change to `{name.lower()}`", name.lower())
+                message = f"no premise gives `{name}` a value"
+                yield Flaw("unbound-variable", message, node.start, node.end, help=advice, fix=fix)

@@ -1,0 +1,28 @@
+"""Which constraints, together, leave no pipeline."""
+
+from collections.abc import Sequence
+
+from hamlet_core.argumentation.arguments import Claim
+from hamlet_core.space.space import Space
+
+
+def blame(space: Space, algorithms: Sequence[str], claims: Sequence[Claim]) -> list[Claim]:
+    """A set of the claims that leaves these algorithms no pipeline, and from which none can be dropped.
+
+    All the claims together must leave none. Earlier claims are preferred. Halving (QuickXplain) takes
+    a number of checks that grows only with the logarithm of the number of claims.
+    """
+
+    def leaves_none(chosen: list[Claim]) -> bool:
+        return all(space.region(algorithm, chosen).empty for algorithm in algorithms)
+
+    def needed(kept: list[Claim], candidates: list[Claim], kept_grew: bool) -> list[Claim]:
+        if kept_grew and leaves_none(kept):
+            return []
+        if len(candidates) <= 1:
+            return candidates
+        early, late = candidates[: len(candidates) // 2], candidates[len(candidates) // 2 :]
+        from_late = needed(kept + early, late, True)
+        return needed(kept + from_late, early, bool(from_late)) + from_late
+
+    return needed([], list(claims), True)
