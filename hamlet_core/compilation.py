@@ -58,9 +58,7 @@ class Compilation:
     def unfired(self) -> list[Rule]:
         """The sound rules that give no argument, dormant ones included."""
         fired = self.framework.by_rule
-        return [
-            rule for rule in self.program.rules if rule not in fired and rule.logic.name not in DIRECTIVES
-        ]
+        return [rule for rule in self.program.rules if rule not in fired and rule.logic.name not in DIRECTIVES]
 
     @cached_property
     def dormant(self) -> dict[Rule, str]:
@@ -95,24 +93,16 @@ def compile_program(assembly: Assembly) -> tuple[Compilation, list[Diagnostic]]:
 
     values = _values([claim for name in named if name in SINGLE_VALUED for claim in named[name]], program)
     settings = settings_from(values, stated.task, stated.data, stated.ignored)
-    accepted = (
-        c for name in ("step", "operator") for c in named.get(name, ()) if c.status is Status.ACCEPTED
-    )
-    space = Space(
-        declare(settings.task, (cast(Compound, c.conclusion) for c in accepted), values), constraints
-    )
+    accepted = (c for name in ("step", "operator") for c in named.get(name, ()) if c.status is Status.ACCEPTED)
+    space = Space(declare(settings.task, (cast(Compound, c.conclusion) for c in accepted), values), constraints)
     if too_large := _past_limits(space, named, root):
         diagnostics.append(too_large)
         space, complete = Space(declare(settings.task, (), values), {}), False
-    result = Compilation(
-        root, program, ranking, framework, values, settings, profile, space, dormancy, complete
-    )
+    result = Compilation(root, program, ranking, framework, values, settings, profile, space, dormancy, complete)
     return result, diagnostics
 
 
-def _argue(
-    assembly: Assembly, dormancy: Dormancy, diagnostics: list[Diagnostic]
-) -> tuple[dict[Term, Claim], bool]:
+def _argue(assembly: Assembly, dormancy: Dormancy, diagnostics: list[Diagnostic]) -> tuple[dict[Term, Claim], bool]:
     malformed: dict[Rule, Diagnostic] = {}
 
     def admit(rule: Rule, conclusion: Term) -> Term | None:
@@ -120,16 +110,12 @@ def _argue(
         if wrong := misfit(conclusion):
             message = f"`{rule.title}` concludes `{show(conclusion)[:80]}`, which is malformed"
             span = rule.argument_span(*wrong[0])
-            malformed.setdefault(
-                rule, Diagnostic("malformed", "error", message, span, f"expected {wrong[1]}")
-            )
+            malformed.setdefault(rule, Diagnostic("malformed", "error", message, span, f"expected {wrong[1]}"))
             return None
         return None if dormancy.is_foreign(conclusion) else conclusion
 
     program = assembly.program
-    rules = [
-        rule for rule in program.rules if rule.logic.name not in DIRECTIVES and not dormancy.at_once(rule)
-    ]
+    rules = [rule for rule in program.rules if rule.logic.name not in DIRECTIVES and not dormancy.at_once(rule)]
     try:
         claims = build_arguments(infer([*rules, *lifting_rules(assembly.settings.task)], admit))
     except DerivationLimit as error:

@@ -50,9 +50,7 @@ class Argument:
 
     __slots__ = ("claim", "conclusion", "derivations", "last", "rule", "stated_by", "status")
 
-    def __init__(
-        self, claim: Claim, conclusion: Term, rule: Rule, last: frozenset[Link], stated_by: Rule
-    ) -> None:
+    def __init__(self, claim: Claim, conclusion: Term, rule: Rule, last: frozenset[Link], stated_by: Rule) -> None:
         self.claim = claim
         self.conclusion = conclusion
         self.rule = rule
@@ -72,9 +70,7 @@ class Argument:
     @property
     def derivation(self) -> Derivation:
         """The first derivation whose premises stand best."""
-        return max(
-            self.derivations, key=lambda d: min((p.status for p in d.premises), default=Status.ACCEPTED)
-        )
+        return max(self.derivations, key=lambda d: min((p.status for p in d.premises), default=Status.ACCEPTED))
 
     @property
     def rules(self) -> list[str]:
@@ -160,9 +156,7 @@ class _Builder:
         key = claim, stated_by, (inference.rule, last)
         argument = self.known.get(key)
         if argument is None:
-            argument = self.known[key] = Argument(
-                claim, inference.conclusion, inference.rule, last, stated_by
-            )
+            argument = self.known[key] = Argument(claim, inference.conclusion, inference.rule, last, stated_by)
             claim.arguments.append(argument)
             self.fresh.append(argument)
         argument.derivations.append(Derivation(premises, inference.assumed))
@@ -170,9 +164,7 @@ class _Builder:
             self.claims[premise].users.append(argument)
         self.derivations += 1
         if self.derivations > MAX_DERIVATIONS:
-            raise DerivationLimit(
-                stated_by, f"it takes the file past {MAX_DERIVATIONS:,} different arguments"
-            )
+            raise DerivationLimit(stated_by, f"it takes the file past {MAX_DERIVATIONS:,} different arguments")
 
 
 def _combinations(

@@ -36,9 +36,7 @@ class Framework:
         """`conflicts` hold both ways; each `declared` pair is an attacker and what it attacks."""
         self.claims = claims
         self.preferences = preferences
-        self.rivals: dict[
-            Claim, dict[Claim, None]
-        ] = {}  # conflict both ways; the inner dict is an ordered set
+        self.rivals: dict[Claim, dict[Claim, None]] = {}  # conflict both ways; the inner dict is an ordered set
         self.one_way: dict[Claim, list[Claim]] = {}  # the attackers of each claim
         self.undercutters: dict[str, list[Claim]] = {}  # by the label that they name
         self._find_conflicts(conflicts, dict.fromkeys(declared))
@@ -78,18 +76,14 @@ class Framework:
         for claim in self.one_way.get(argument.claim, ()):
             yield from (Defeat(attacker, "one-way") for attacker in claim.arguments)
         for claim in self.rivals.get(argument.claim, ()):
-            yield from (
-                Defeat(a, "rebut") for a in claim.arguments if not self.ordering.is_weaker(a, argument)
-            )
+            yield from (Defeat(a, "rebut") for a in claim.arguments if not self.ordering.is_weaker(a, argument))
 
     def undercutting(self, argument: Argument) -> list[Claim]:
         """The claims that the argument's top rule does not apply."""
         logic = argument.rule.logic
         return self.undercutters.get(logic.label or "", []) if logic.kind is Kind.DEFEASIBLE else []
 
-    def _find_conflicts(
-        self, conflicts: Iterable[tuple[Term, Term]], declared: dict[tuple[Term, Term], None]
-    ) -> None:
+    def _find_conflicts(self, conflicts: Iterable[tuple[Term, Term]], declared: dict[tuple[Term, Term], None]) -> None:
         claims = self.claims
         both_ways = list(conflicts)
         for conclusion, claim in claims.items():
@@ -130,9 +124,7 @@ class _Labeller:
             if argument.last and (argument.claim in framework.rivals or argument.claim in framework.one_way):
                 against += self._opposition(argument)
             for premises, assumed in argument.derivations:
-                refuting = [
-                    self._node(framework.claims[term]) for term in assumed if term in framework.claims
-                ]
+                refuting = [self._node(framework.claims[term]) for term in assumed if term in framework.claims]
                 self.supports.append((argument, [self._node(p) for p in premises], against + refuting))
         for node, status in label(self.supports).items():
             if isinstance(node, Argument | Claim):

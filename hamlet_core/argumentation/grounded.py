@@ -30,9 +30,7 @@ def label(supports: Sequence[Support[N]]) -> dict[N, Status]:
         for other in against:
             opposes[other].append(index)
     labels = dict.fromkeys(alive, Status.UNDECIDED)
-    news = [
-        (node, Status.ACCEPTED) for (node, _, _), count in zip(supports, waiting, strict=True) if not count
-    ]
+    news = [(node, Status.ACCEPTED) for (node, _, _), count in zip(supports, waiting, strict=True) if not count]
     while True:
         while news:
             node, status = news.pop()

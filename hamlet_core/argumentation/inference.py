@@ -193,6 +193,4 @@ def _holds(test: Compound, binding: Binding) -> bool:
     left, right = (_fill(side, binding) for side in test.args)
     if test.name not in _ORDERS:
         return (left == right) == (test.name == "=")
-    return (
-        isinstance(left, int | float) and isinstance(right, int | float) and _ORDERS[test.name](left, right)
-    )
+    return isinstance(left, int | float) and isinstance(right, int | float) and _ORDERS[test.name](left, right)

@@ -109,9 +109,7 @@ class Ordering:
         label, origin, lifted_by = rank
         under, over = self._under.get(label or "", 0), self._over.get(label or "", 0)
         policy = self._of_origin.get(Origin.POLICY, 0)
-        under_lifted = sum(
-            self._lifted_by[name] for name, above in self._over_lifted.items() if label in above
-        )
+        under_lifted = sum(self._lifted_by[name] for name, above in self._over_lifted.items() if label in above)
         over_lifted = self._over.get(lifted_by, 0) if lifted_by else 0
         if origin is Origin.POLICY:
             over_lifted &= policy

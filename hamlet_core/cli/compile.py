@@ -30,9 +30,7 @@ def run(args: argparse.Namespace) -> int:
     analysis = analyze_file(args.file, args)
     report(analysis)
     if analysis.complete:
-        print(
-            json.dumps(_as_json(analysis), indent=1) if args.json else "\n".join(_as_text(analysis, args.all))
-        )
+        print(json.dumps(_as_json(analysis), indent=1) if args.json else "\n".join(_as_text(analysis, args.all)))
     return 0 if analysis.ok else 1
 
 
@@ -59,9 +57,7 @@ def _as_json(analysis: Analysis) -> dict[str, Any]:
         "dormant": [{"rule": rule.title, "reason": reason} for rule, reason in analysis.dormant.items()],
         "space": {
             step: {
-                operator: {
-                    name: {"type": d.kind, "domain": d.values} for name, d in space.domains[operator].items()
-                }
+                operator: {name: {"type": d.kind, "domain": d.values} for name, d in space.domains[operator].items()}
                 for operator in operators
             }
             for step, operators in space.operators.items()
@@ -74,9 +70,7 @@ def _as_text(analysis: Analysis, everything: bool) -> Iterator[str]:
     arguments = [a for a in _arguments(analysis) if everything or _is_notable(a, analysis)]
     if arguments:
         yield "Arguments"
-        yield from _table(
-            [[str(a.status), ", ".join(a.rules) or _kind(a), show(a.conclusion)] for a in arguments]
-        )
+        yield from _table([[str(a.status), ", ".join(a.rules) or _kind(a), show(a.conclusion)] for a in arguments])
         yield ""
     dormant = {r: why for r, why in analysis.dormant.items() if everything or r.origin is not Origin.SHIPPED}
     if dormant:
@@ -84,14 +78,10 @@ def _as_text(analysis: Analysis, everything: bool) -> Iterator[str]:
         yield from _table([[rule.title, reason] for rule, reason in dormant.items()])
         yield ""
     yield "Search space"
-    yield from _table(
-        [[step, ", ".join(names) or "(no operator)"] for step, names in space.operators.items()]
-    )
+    yield from _table([[step, ", ".join(names) or "(no operator)"] for step, names in space.operators.items()])
     if everything:
         yield "\nHyperparameters"
-        yield from _table(
-            [[o, h, _domain(d)] for o, domains in space.domains.items() for h, d in domains.items()]
-        )
+        yield from _table([[o, h, _domain(d)] for o, domains in space.domains.items() for h, d in domains.items()])
     yield ""
     counts = [*((name, space.counts(name)) for name in space.algorithms), ("all", space.counts())]
     rows = [

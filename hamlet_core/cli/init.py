@@ -20,9 +20,7 @@ _MOST_COLUMNS = 60
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", type=Path, help="a CSV, TSV, Parquet or ARFF file")
     parser.add_argument("--target", metavar="COLUMN", required=True, help="the column to predict")
-    parser.add_argument(
-        "--task", choices=("classification", "regression"), help="default: decided from the target"
-    )
+    parser.add_argument("--task", choices=("classification", "regression"), help="default: decided from the target")
     parser.add_argument(
         "-o",
         "--output",

@@ -101,9 +101,7 @@ def words(column: pd.Series, gaps: frozenset[str] = GAPS) -> Words:
     except TypeError:  # lists or records in the cells
         codes, values = pd.factorize(column.map(spell, na_action="ignore"))
     index: dict[str, int] = {}
-    merged = [
-        -1 if text in gaps else index.setdefault(text, len(index)) for text in map(spell, values.tolist())
-    ]
+    merged = [-1 if text in gaps else index.setdefault(text, len(index)) for text in map(spell, values.tolist())]
     return Words(np.array([*merged, -1], dtype=np.intp)[codes], list(index))
 
 

@@ -135,9 +135,7 @@ def _features(survey: Survey, settings: Settings) -> list[Column]:
             f'"{column.name}" is {"left out by the rules" if column.usable else _UNUSABLE[column.kind]}'
             for column in survey.profile.columns[:5]
         ]
-        raise DataError(
-            f"no column is left to learn from: {', '.join(reasons) or 'there is only the target'}"
-        )
+        raise DataError(f"no column is left to learn from: {', '.join(reasons) or 'there is only the target'}")
     for column in used:
         if isinstance(column.cells, Parsed):
             refuse_doubt(column.profile.name, column.cells.doubt)

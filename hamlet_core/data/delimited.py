@@ -30,9 +30,7 @@ from hamlet_core.errors import DataError
 _HEAD_CHARACTERS = 200_000
 _HEAD_LINES = 200
 # Leading zeros and very long runs of digits are a code's, and a float would lose them.
-_BARE_NUMBER = {
-    mark: re.compile(rf"[+-]?(?!0\d|\d{{16}})\d*(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?") for mark in ".,"
-}
+_BARE_NUMBER = {mark: re.compile(rf"[+-]?(?!0\d|\d{{16}})\d*(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?") for mark in ".,"}
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
 
 
@@ -73,10 +71,7 @@ def _samples(layout: Layout) -> list[list[str]]:
     """For each column, the distinct cells in the first rows that are not gaps."""
     width = len(layout.header)
     rows = [row for row in layout.rows if len(row) >= width]
-    return [
-        list(dict.fromkeys(cell for row in rows if (cell := row[at].strip()) not in GAPS))
-        for at in range(width)
-    ]
+    return [list(dict.fromkeys(cell for row in rows if (cell := row[at].strip()) not in GAPS)) for at in range(width)]
 
 
 def _cells(path: Path, layout: Layout, typed: list[int], mark: str | None) -> pd.DataFrame:
@@ -180,9 +175,7 @@ def _stray_rows(path: Path, layout: Layout, notes: list[str]) -> list[int]:
             elif "".join(row[width:]).strip() or (len(row) < named and layout.dialect.separator != "\t"):
                 raise _ragged(path, layout, line, row)
     if footer:
-        notes.append(
-            f'Left out the note below the table, from line {footer[0][0]}: "{footer[0][1][0][:60]}".'
-        )
+        notes.append(f'Left out the note below the table, from line {footer[0][0]}: "{footer[0][1][0][:60]}".')
     return strays
 
 

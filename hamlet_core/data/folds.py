@@ -84,9 +84,7 @@ def _shuffled(
         holdout, order = np.sort(order[spare]), order[~spare]
     if validation.kind == "holdout":
         tests = [_share_of(order, strata if dataset.labels else None, validation.share)]
-        description = (
-            f"one {'stratified ' if dataset.labels else ''}split that scores on {len(tests[0]):,} rows"
-        )
+        description = f"one {'stratified ' if dataset.labels else ''}split that scores on {len(tests[0]):,} rows"
     else:
         # A fold with one class, or one value, has no score.
         most = int(np.sort(np.bincount(strata[order]))[-2]) if dataset.labels else len(order) // 2
@@ -127,8 +125,7 @@ def _by_group(
     count = int(groups.max()) + 1
     if count < validation.folds:
         raise DataError(
-            f'"{validation.column}" has {count} group{"s" if count > 1 else ""}, '
-            f"too few for {validation.folds} folds"
+            f'"{validation.column}" has {count} group{"s" if count > 1 else ""}, too few for {validation.folds} folds'
         )
     rows, holdout = np.arange(len(groups)), None
     if len(groups) >= LARGE and count >= _HOLDOUT_PARTS * validation.folds:
@@ -164,9 +161,7 @@ def _group_parts(
     return [rows[part[group] == fold] for fold in range(count)]
 
 
-def _by_time(
-    dataset: "Dataset", times: Floats, validation: Validation
-) -> tuple[list[Split], Indices | None, str]:
+def _by_time(dataset: "Dataset", times: Floats, validation: Validation) -> tuple[list[Split], Indices | None, str]:
     order = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
     starts = np.flatnonzero(times[order][1:] != times[order][:-1]) + 1  # where a cut parts no equal times
     periods = validation.folds + 2  # the first is only learned from, and the last is held out
@@ -190,9 +185,7 @@ def _by_time(
 
 def _learnable(dataset: "Dataset", splits: list[Split], condition: str) -> list[Split]:
     """Without the splits whose training rows all have the same target."""
-    splits = [
-        (train, test) for train, test in splits if len(test) and len(train) and np.ptp(dataset.y[train])
-    ]
+    splits = [(train, test) for train, test in splits if len(test) and len(train) and np.ptp(dataset.y[train])]
     if not splits:
         what = "class" if dataset.labels else "target value"
         raise DataError(f"when {condition}, every fold has only one {what} to learn from")

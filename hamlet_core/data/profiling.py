@@ -110,9 +110,7 @@ def _stamp(request: DataRequest) -> str | None:
         file = request.path.stat()
     except (OSError, ValueError):
         return None
-    return _digest(
-        [_question(request), file.st_size, file.st_mtime_ns, file.st_ctime_ns, file.st_ino, _code()]
-    )
+    return _digest([_question(request), file.st_size, file.st_mtime_ns, file.st_ctime_ns, file.st_ino, _code()])
 
 
 @cache

@@ -31,9 +31,7 @@ _ARFF_TYPE = re.compile(
 )
 
 
-def read_table(
-    path: Path | str, *, expected: Collection[str] = (), text: Collection[str] = ()
-) -> pd.DataFrame:
+def read_table(path: Path | str, *, expected: Collection[str] = (), text: Collection[str] = ()) -> pd.DataFrame:
     """Read a table. `expected` names columns that help to find the header; those in `text` stay as typed.
 
     Cells that are not plain numbers are left for `cells` and `dates` to read. `attrs["notes"]` says what

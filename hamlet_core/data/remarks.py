@@ -50,9 +50,7 @@ def notes_on(survey: Survey, settings: Settings, positive: int | None) -> Iterat
         yield f'The positive class is "{survey.target.labels[positive]}", {why}.'
 
 
-def warnings_on(
-    survey: Survey, settings: Settings, used: list[Column], times: Floats | None
-) -> Iterator[str]:
+def warnings_on(survey: Survey, settings: Settings, used: list[Column], times: Floats | None) -> Iterator[str]:
     """What may make the scores or the model worse than they look."""
     yield from survey.target.warnings
     yield from _rare_classes(survey, settings)
@@ -96,9 +94,7 @@ def _odd_cells(survey: Survey, used: list[Column]) -> Iterator[str]:
             at = int(cells.unreadable.argmax())
             wanted = "a date" if column.profile.kind == "date" else "a number"
             cell, row = survey.frame[name].iloc[at], int(survey.target.rows[at])
-            unreadable.append(
-                unreadable_warning(name, misfit(cell, row, wanted), int(cells.unreadable.sum()))
-            )
+            unreadable.append(unreadable_warning(name, misfit(cell, row, wanted), int(cells.unreadable.sum())))
     yield from unreadable
     if infinite:
         yield f"Infinite values in {listed(infinite)} count as the column's largest or smallest finite one."

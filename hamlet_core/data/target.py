@@ -111,9 +111,7 @@ def _classes(name: str, column: pd.Series, gaps: Sequence[str] | None) -> Target
     labels = [text for text in found.texts if text not in absent]
     if len(labels) > MOST_CLASSES:
         advice = "say `task(regression).`" if is_number(labels[0]) else "is it the right column?"
-        raise DataError(
-            f'the target "{name}" has {len(labels):,} classes, and the limit is {MOST_CLASSES:,}; {advice}'
-        )
+        raise DataError(f'the target "{name}" has {len(labels):,} classes, and the limit is {MOST_CLASSES:,}; {advice}')
     labels.sort()
     if (gaps is not None or holds_numbers(column)) and all(map(is_number, labels)):
         values = numbers(pd.Series(labels, dtype=object)).values
@@ -129,9 +127,7 @@ def _classes(name: str, column: pd.Series, gaps: Sequence[str] | None) -> Target
     spellings = Counter(map(loose, labels))
     alike = [label for label in labels if spellings[loose(label)] > 1]
     warnings = [f"The labels {listed(alike)} look alike, but are separate classes."] if alike else []
-    return Target(
-        "classification", rows, y[rows].astype(np.intp), tuple(labels), tuple(notes), tuple(warnings)
-    )
+    return Target("classification", rows, y[rows].astype(np.intp), tuple(labels), tuple(notes), tuple(warnings))
 
 
 def _gap_words(found: Words, gaps: Sequence[str]) -> set[str]:
@@ -144,8 +140,7 @@ def _gap_words(found: Words, gaps: Sequence[str]) -> set[str]:
     return {
         text
         for text, share in zip(found.texts, shares, strict=True)
-        if text in GAPS
-        and (text.startswith("#") or (closed and share < 0.2) or (text in gaps and share < 0.1))
+        if text in GAPS and (text.startswith("#") or (closed and share < 0.2) or (text in gaps and share < 0.1))
     }
 
 

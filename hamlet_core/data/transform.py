@@ -61,8 +61,7 @@ def encode(table: Any, encoding: Mapping[str, Any], warn: Warn = lambda _: None)
         if plan["typical"] and gaps.any():
             block[gaps] = plan["typical"]
             warn(
-                f'Column "{plan["name"]}" had no gaps in training; '
-                f"its typical value stands in for {gaps.sum():,} here."
+                f'Column "{plan["name"]}" had no gaps in training; its typical value stands in for {gaps.sum():,} here.'
             )
     return matrix
 
@@ -169,9 +168,7 @@ def _by_name(table: Any, encoding: Mapping[str, Any]) -> pd.DataFrame:
             missing.append(name)
     if missing:
         what = "column" if len(missing) == 1 else "columns"
-        raise DataError(
-            f"the table lacks the {what} {listed(missing)}, which the model needs; it has {listed(given)}"
-        )
+        raise DataError(f"the table lacks the {what} {listed(missing)}, which the model needs; it has {listed(given)}")
     frame: pd.DataFrame = table.iloc[:, list(places.values())].set_axis(list(places), axis=1)
     return frame
 

@@ -16,10 +16,7 @@ BUILT_IN = "<built in>"
 def lifting_rules(task: Task) -> tuple[Rule, ...]:
     """`hc2`, `hc3` and `hc4` for one task."""
     text = "".join(
-        f"{label} : {name}(Steps, {task}), operator({task}, A) => {name}(Steps, A).\n"
-        for label, name in LIFTED.items()
+        f"{label} : {name}(Steps, {task}), operator({task}, A) => {name}(Steps, A).\n" for label, name in LIFTED.items()
     )
     rules = read_rules(Source(BUILT_IN, text), Origin.BUILT_IN).rules
-    return tuple(
-        Rule(rule.logic._replace(kind=Kind.LIFT), rule.source, rule.start, rule.origin) for rule in rules
-    )
+    return tuple(Rule(rule.logic._replace(kind=Kind.LIFT), rule.source, rule.start, rule.origin) for rule in rules)

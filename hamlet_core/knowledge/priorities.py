@@ -28,9 +28,7 @@ def priorities(program: Program) -> tuple[Priorities, list[Diagnostic]]:
             message = f"`{loser}` belongs to the policy, so nothing may outrank it"
             related = (Label(losers[0].span, "the policy's rule"),)
             fixes = (Fix("Remove this `sup`", (Edit(rule.span, ""),)),)
-            diagnostics.append(
-                Diagnostic("policy", "error", message, rule.head_span, related=related, fixes=fixes)
-            )
+            diagnostics.append(Diagnostic("policy", "error", message, rule.head_span, related=related, fixes=fixes))
         else:
             kept.setdefault((winner, loser), rule)
     if _has_cycle(kept):

@@ -24,9 +24,7 @@ from hamlet_core.syntax.terms import (
 )
 from hamlet_core.syntax.tree import Clause, Flaw, Kind, Node
 
-_NAME_SORTS = frozenset(
-    {"step", "operator", "algorithm", "scope", "step or operator", "label", "metric", "task"}
-)
+_NAME_SORTS = frozenset({"step", "operator", "algorithm", "scope", "step or operator", "label", "metric", "task"})
 
 
 class Origin(IntEnum):
@@ -115,9 +113,7 @@ def interpret(clause: Clause) -> Logic:
         flaws += _literal_flaws(node)
         if predicate(node.term)[0].lstrip(NEGATION) == "pipeline":
             advice = "state what pipelines need with `mandatory`, `forbidden` or `mandatory_order`"
-            flaws.append(
-                Flaw("malformed", "`pipeline` cannot be a premise", node.start, node.end, help=advice)
-            )
+            flaws.append(Flaw("malformed", "`pipeline` cannot be a premise", node.start, node.end, help=advice))
     bound = {variable for premise in premises for variable in variables(premise)}
     flaws += _unbound(clause, bound)
     head = canonical(clause.head.term)

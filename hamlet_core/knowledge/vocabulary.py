@@ -77,9 +77,7 @@ def _is_validation(term: Term) -> bool:
             return type(share) is Variable or (type(share) is float and 0 < share < 1)
         case "group" | "time", (column, folds):
             least = 2 if term.name == "group" else 1
-            return _is_spelled(column) and (
-                type(folds) is Variable or (type(folds) is int and folds >= least)
-            )
+            return _is_spelled(column) and (type(folds) is Variable or (type(folds) is int and folds >= least))
     return False
 
 
@@ -203,12 +201,8 @@ VOCABULARY: dict[str, Signature] = {
     "categorical": Signature(
         (("Column", _COLUMN),), "The column holds categories.", 'categorical("zip")', fact_only=True, key=1
     ),
-    "numeric": Signature(
-        (("Column", _COLUMN),), "The column holds numbers.", 'numeric("age")', fact_only=True, key=1
-    ),
-    "ignore": Signature(
-        (("Column", _COLUMN),), "The column never reaches a model.", 'ignore("phone")', fact_only=True
-    ),
+    "numeric": Signature((("Column", _COLUMN),), "The column holds numbers.", 'numeric("age")', fact_only=True, key=1),
+    "ignore": Signature((("Column", _COLUMN),), "The column never reaches a model.", 'ignore("phone")', fact_only=True),
     "metric": Signature((("Metric", _METRIC),), "The score to make high.", "metric(roc_auc)", key=0),
     "positive": Signature(
         (("Label", Sort("class label", "a class's label", _is_spelled)),),
@@ -225,9 +219,7 @@ VOCABULARY: dict[str, Signature] = {
     "budget": Signature((("Seconds", _SECONDS),), "The time that one run may take.", "budget(60)", key=0),
     "trials": Signature((("Count", _COUNT),), "The most trials in one run.", "trials(100)", key=0),
     "seed": Signature((("Seed", _SEED),), "The seed of a run.", "seed(7)", key=0),
-    "validation": Signature(
-        (("Scheme", _VALIDATION),), "How trials are scored.", "validation(kfold(5))", key=0
-    ),
+    "validation": Signature((("Scheme", _VALIDATION),), "How trials are scored.", "validation(kfold(5))", key=0),
     "ensemble": Signature(
         (("Count", _COUNT),), "The model may blend up to this many accepted pipelines.", "ensemble(5)", key=0
     ),
@@ -240,9 +232,7 @@ def misfit(literal: Term) -> tuple[tuple[int, ...], str] | None:
     """Where a built-in literal of the right arity is malformed, as a path of indices, and what belongs there."""
     if type(literal) is not Compound or literal.name not in VOCABULARY:
         return None
-    for index, ((_, sort), arg) in enumerate(
-        zip(VOCABULARY[literal.name].parameters, literal.args, strict=True)
-    ):
+    for index, ((_, sort), arg) in enumerate(zip(VOCABULARY[literal.name].parameters, literal.args, strict=True)):
         if type(arg) is Variable:
             continue
         if not sort.fits(arg):

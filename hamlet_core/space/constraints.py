@@ -93,16 +93,12 @@ def conflicts(
 _Entries = Iterable[tuple[Term, Constraint]]
 
 
-def _presence(
-    mandatory: _Entries, forbidden: _Entries, step_of: Mapping[str, str]
-) -> Iterator[tuple[Term, Term]]:
+def _presence(mandatory: _Entries, forbidden: _Entries, step_of: Mapping[str, str]) -> Iterator[tuple[Term, Term]]:
     bans: defaultdict[tuple[str | None, str], list[tuple[Term, tuple[str, ...]]]] = defaultdict(list)
     for term, ban in forbidden:
         if ban.items:
             bans[ban.scope, ban.items[0]].append((term, ban.items))
-    pinned: defaultdict[tuple[str | None, str], defaultdict[str, list[Term]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    pinned: defaultdict[tuple[str | None, str], defaultdict[str, list[Term]]] = defaultdict(lambda: defaultdict(list))
     for term, need in mandatory:
         present = dict.fromkeys(need.items)
         for item in need.items:
@@ -136,9 +132,7 @@ def _algorithms(lists: _Entries, forbidden: _Entries) -> Iterator[tuple[Term, Te
     yield from ((term, bans[algorithms]) for term, algorithms in listed if algorithms in bans)
 
 
-def _restrictions(
-    entries: _Entries, kind_of: Callable[[str, str], DomainKind]
-) -> Iterator[tuple[Term, Term]]:
+def _restrictions(entries: _Entries, kind_of: Callable[[str, str], DomainKind]) -> Iterator[tuple[Term, Term]]:
     groups: defaultdict[tuple[str, ...], list[tuple[Term, Domain]]] = defaultdict(list)
     for term, restriction in entries:
         is_choice = kind_of(*restriction.items) == "choice"

@@ -39,6 +39,4 @@ def declare(task: Task, accepted: Iterable[Compound], values: Values) -> Declara
         elif key[0] == "domain" and (kind := values.get("hyperparameter", *key[1:])):
             if domain := make_domain(cast(DomainKind, kind), values_of(stated.term.args[2])):
                 domains[key[1]][key[2]] = domain
-    return Declarations(
-        task, steps, {s: tuple(names) for s, names in operators.items()}, domains, implementations
-    )
+    return Declarations(task, steps, {s: tuple(names) for s, names in operators.items()}, domains, implementations)

@@ -142,9 +142,7 @@ def orderings(before: tuple[int, ...]) -> Orderings:
 @lru_cache(maxsize=1024)
 def _loose(steps: int, required: int) -> Lengths:
     optional = steps - required
-    return tuple(
-        comb(optional, n - required) * factorial(n) if n >= required else 0 for n in range(steps + 1)
-    )
+    return tuple(comb(optional, n - required) * factorial(n) if n >= required else 0 for n in range(steps + 1))
 
 
 def _interleave(first: Lengths, second: Lengths) -> Lengths:

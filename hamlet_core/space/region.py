@@ -22,9 +22,7 @@ _Ban = frozenset[tuple[str, str | None]]
 class Region:
     """A pipeline is in the region if some configuration of it meets every constraint."""
 
-    def __init__(
-        self, declared: Declarations, algorithm: str, constraints: Iterable[Constraint] = ()
-    ) -> None:
+    def __init__(self, declared: Declarations, algorithm: str, constraints: Iterable[Constraint] = ()) -> None:
         """Constraints about other algorithms, or about the task as a whole, are passed over."""
         self.algorithm = algorithm
         self._declared = declared
@@ -80,9 +78,7 @@ class Region:
 
     def operators(self, step: str) -> tuple[str, ...]:
         """The step's operators that are not ruled out by themselves. `assign` minds combinations too."""
-        return tuple(
-            name for name in self._declared.operators[step] if frozenset([(step, name)]) not in self._bans
-        )
+        return tuple(name for name in self._declared.operators[step] if frozenset([(step, name)]) not in self._bans)
 
     def assign(
         self, steps: Sequence[str], rng: Random, prefer: Mapping[str, str | None] | None = None
@@ -166,9 +162,7 @@ class Region:
 
     def _exclusions(self) -> list[int]:
         """The smallest sets of steps that no choice of operators makes valid together."""
-        masks = {
-            sum({1 << self._index[step] for step, _ in ban}) for ban in self._without_operators(self._bans)
-        }
+        masks = {sum({1 << self._index[step] for step, _ in ban}) for ban in self._without_operators(self._bans)}
         smallest: list[int] = []
         for mask in sorted(masks, key=int.bit_count):
             if not any(kept & mask == kept for kept in smallest):
@@ -178,10 +172,7 @@ class Region:
     def _without_operators(self, bans: set[_Ban]) -> set[_Ban]:
         """Bans on steps alone that follow: a step is stuck wherever each of its operators is."""
         for step in sorted({step for ban in bans for step, operator in ban if operator}):
-            ways = [
-                [ban - {(step, o)} for ban in bans if (step, o) in ban]
-                for o in self._declared.operators[step]
-            ]
+            ways = [[ban - {(step, o)} for ban in bans if (step, o) in ban] for o in self._declared.operators[step]]
             ways = [[frozenset()] if frozenset() in way else way for way in ways]
             _check_size(prod(map(len, ways)))
             merged = (frozenset([(step, None)]).union(*picked) for picked in product(*ways))
@@ -195,9 +186,7 @@ class Region:
         counts = self._orderings.lengths(state)
         return counts[length] if length < len(counts) else 0
 
-    def _walk(
-        self, state: State | None, inner: "Region | None", within: State | None, left: int
-    ) -> Iterator[Steps]:
+    def _walk(self, state: State | None, inner: "Region | None", within: State | None, left: int) -> Iterator[Steps]:
         if not state or self._ways(state, left) == (inner._ways(within, left) if inner else 0):
             return
         if not left:

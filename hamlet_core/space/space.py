@@ -100,9 +100,7 @@ class Space:
         if (algorithm, least) not in self._regions:
             claims = self.bearing_on(algorithm, least)
             same = least is Status.UNDECIDED and all(claim.status is Status.ACCEPTED for claim in claims)
-            self._regions[algorithm, least] = (
-                self.allowed(algorithm) if same else self.region(algorithm, claims)
-            )
+            self._regions[algorithm, least] = self.allowed(algorithm) if same else self.region(algorithm, claims)
         return self._regions[algorithm, least]
 
 

@@ -60,6 +60,4 @@ class Flaw(NamedTuple):
         """The diagnostic for a statement that starts at the offset."""
         span = Span(source, offset + self.start, offset + self.end)
         fixes = (Fix(self.fix[0], (Edit(span, self.fix[1]),)),) if self.fix else ()
-        return Diagnostic(
-            self.code, self.severity, self.message, span, self.label, help=self.help, fixes=fixes
-        )
+        return Diagnostic(self.code, self.severity, self.message, span, self.label, help=self.help, fixes=fixes)

@@ -1,0 +1,1 @@
+"""Each module measures one area against its peers: `python -m benchmarks.NAME`."""
