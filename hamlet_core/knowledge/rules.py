@@ -24,7 +24,9 @@ from hamlet_core.syntax.terms import (
 )
 from hamlet_core.syntax.tree import Clause, Flaw, Kind, Node
 
-_NAME_SORTS = frozenset({"step", "operator", "algorithm", "scope", "step or operator", "label", "metric", "task"})
+ALIASES = {"lightboost": "lightgbm"}  # other spellings of operators
+_OPERATOR_SORTS = frozenset({"operator", "algorithm", "scope", "step or operator"})
+_NAME_SORTS = _OPERATOR_SORTS | {"step", "label", "metric", "task"}
 
 
 class Origin(IntEnum):
@@ -148,7 +150,9 @@ def _bare(sort: Sort, term: Term) -> Term:
     if sort.item and type(term) is Items:
         return Items(tuple([_bare(sort.item, item) for item in term.items]))
     if type(term) is Text and (sort.name in _NAME_SORTS or sort.name in ("hyperparameter", "domain kind")):
-        return term.value
+        term = term.value
+    if type(term) is str and sort.name in _OPERATOR_SORTS:
+        return ALIASES.get(term, term)
     return canonical(term) if sort.name == "literal" else term
 
 

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint test-install
+
+# uv only makes the installation quick. It lives inside the environment, like everything else.
+.venv/ready: pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "HAMLET needs Python 3.11 or newer: make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[dev]'
+	touch $@
+
+# Works on a copy, because it applies the recommended rules.
+demo: .venv/ready
+	rm -rf build/demo && mkdir -p build/demo && cp examples/penguins.* build/demo
+	$(BIN)/hamletc check build/demo/penguins.hamlet
+	$(BIN)/hamletc explain build/demo/penguins.hamlet 'pipeline([], knn)'
+	$(BIN)/hamletc graph build/demo/penguins.hamlet -o build/demo/graph.svg
+	$(BIN)/hamletc run build/demo/penguins.hamlet -o build/demo/model.joblib
+	$(BIN)/hamletc predict build/demo/model.joblib build/demo/penguins.csv -o build/demo/predictions.csv
+	$(BIN)/hamletc report build/demo/penguins.hamlet -o build/demo/report.html
+	$(BIN)/hamletc recommend build/demo/penguins.hamlet --method paper --apply
+
+test: .venv/ready
+	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-install: .venv/ready
+	$(BIN)/python -m pytest tests/install/check_install.py
