@@ -1,0 +1,65 @@
+"""Writing recommendations into a rule file, as one edit that the command line and editors share."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from hamlet_core.analysis import Analysis, analyze_source
+from hamlet_core.errors import HamletError
+from hamlet_core.files import write_bytes
+from hamlet_core.recommend.records import Finding
+from hamlet_core.space.constraints import Constraint
+from hamlet_core.syntax.diagnostic import Edit, append_lines
+from hamlet_core.syntax.source import MAX_FILE_BYTES, Source
+
+_LONGEST_LABEL = 60
+
+
+def insertion(analysis: Analysis, recommendations: Iterable[Finding]) -> Edit:
+    """The edit that appends each rule, with a fresh label, under a comment with its evidence."""
+    root = analysis.root
+    lines = [""] if root.text.strip() and not re.search(r"(\r\n|\n|\r(?!\n))[ \t]*[\r\n]\n?\Z", root.text[-80:]) else []
+    # A word that is no label yet may be named by a `sup`, or wait in a comment, so every word is avoided.
+    texts = [source.text for source in analysis.program.sources]
+    for recommendation in recommendations:
+        stem = _label(recommendation.constraint)
+        labels = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
+        label = next(word for word in labels if not any(word in t and re.search(rf"\b{word}\b", t) for t in texts))
+        texts.append(label)
+        lines += [f"% {' '.join(recommendation.evidence.split())}", f"{label} :=> {recommendation.conclusion}."]
+    return append_lines(root, lines)
+
+
+def write_rules(analysis: Analysis, recommendations: Sequence[Finding]) -> None:
+    """Append the rules to the file on disk. Raises HamletError, and changes nothing, unless the result is sound."""
+    root, added = analysis.root, insertion(analysis, recommendations).text
+    if root.path is None or not root.path.is_file() or not os.access(root.path, os.W_OK):
+        raise HamletError(f"cannot add rules to {root.name}: it is not a file that may be written")
+    amended = Source(root.name, root.text + added, root.path)
+    result = analyze_source(amended, analysis.options, lambda _: analysis.profile, previous=analysis)
+    try:
+        if error := next((d for d in result.diagnostics if d.severity == "error"), None):
+            raise HamletError(error.message)
+        result.require_pipelines()
+    except HamletError as error:
+        raise HamletError(f"{root.name} is unchanged, because with the new rules: {error}") from error
+    content = root.path.read_bytes()
+    if content.removeprefix(codecs.BOM_UTF8) != root.text.encode():
+        raise HamletError(f"{root.name} was changed meanwhile, so no rule was added; try again")
+    content += added.encode()
+    if len(content) > MAX_FILE_BYTES:
+        raise HamletError(f"{root.name} is unchanged, because the new rules would take it past the limit on its size")
+    write_bytes(root.path, content)
+
+
+def _label(constraint: Constraint) -> str:
+    """A name that says what the rule does, since messages and `sup` will show it."""
+    kind, items, scope, _ = constraint
+    if kind == "mandatory_order":
+        words = [scope or "", "_before_".join(items)]
+    else:
+        words = [scope or "", {"mandatory": "needs", "forbidden": "avoids"}.get(kind, kind), *items]
+    stem = re.sub(r"[^a-z0-9]+", "_", "_".join(words).lower())[:_LONGEST_LABEL].strip("_")
+    return stem if stem[:1].isalpha() else f"rule_{stem}"

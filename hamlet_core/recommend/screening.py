@@ -1,0 +1,159 @@
+"""Judging findings against the rules, whichever method found them. It is cheap enough for an editor."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from hamlet_core.analysis import Analysis
+from hamlet_core.argumentation.arguments import Claim
+from hamlet_core.argumentation.status import Status
+from hamlet_core.errors import LimitError
+from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.recommend.records import TOP, Finding, Recommendation
+from hamlet_core.space.blame import blame
+from hamlet_core.space.configuration import DomainKind
+from hamlet_core.space.constraints import Constraint, conflicts
+from hamlet_core.space.region import Region
+from hamlet_core.space.space import Space
+from hamlet_core.syntax.terms import negate, parts
+
+
+def screen(analysis: Analysis, findings: Iterable[Finding]) -> Iterator[Recommendation]:
+    """Judge each finding alone. Those that name something that has left the space, or pass its limits, are dropped."""
+    space = analysis.space
+    names = {None, *space.operators, *space.domains, *(name for step in space.domains.values() for name in step)}
+    for finding in findings:
+        if names.issuperset([finding.constraint.scope, *finding.constraint.items]):
+            try:
+                yield _judge(analysis, finding)
+            except LimitError:
+                continue
+
+
+def shortlist(recommendations: Iterable[Recommendation]) -> list[Recommendation]:
+    """The first ten that are new and would leave a pipeline."""
+    return list(islice((r for r in recommendations if not r.known and not r.empties), TOP))
+
+
+def compatible(
+    analysis: Analysis, recommendations: Iterable[Recommendation], *, clashing: bool = False
+) -> list[Recommendation]:
+    """Those that can be adopted together; the earlier of two that exclude each other is kept.
+
+    One that clashes with the file's rules is left out, unless `clashing` says that the user chose it.
+    """
+    space = analysis.space
+    kept: list[Recommendation] = []
+    for candidate in recommendations:
+        if candidate.known or (candidate.clashes and not clashing):
+            continue
+        adopted = [other.constraint for other in kept]
+        if candidate.constraint in adopted or _conflicting(space, candidate, adopted):
+            continue
+        together = [*kept, candidate]
+        alone = (_accepted(space, name, [candidate]).empty for name in space.algorithms)
+        joint = [_accepted(space, name, together).empty for name in space.algorithms]
+        before = (_accepted(space, name, kept).empty for name in space.algorithms)
+        loses_algorithm = any(now and not (a or b) for now, a, b in zip(joint, alone, before, strict=True))
+        if not all(joint) and not loses_algorithm:
+            kept = together
+    return kept
+
+
+def _judge(analysis: Analysis, finding: Finding) -> Recommendation:
+    space, constraint = analysis.space, finding.constraint
+    touched = _touched(space, finding)
+    after = {name: _narrowed(space, name, Status.ACCEPTED, [finding]) for name in touched}
+    implied = all(_extent(space, after[name]) == _extent(space, space.allowed(name)) for name in touched)
+    known = implied or _is_stated(space, constraint, touched)
+    lost = [] if known else [name for name in touched if _accepted(space, name, [finding]).empty]
+    rules = [] if known else [*_rivals(analysis, finding), *_accomplices(space, finding, lost)]
+    return Recommendation(
+        **vars(finding),
+        known=known,
+        removed=sum(space.allowed(name).count - after[name].count for name in touched),
+        clashes=tuple(dict.fromkeys(rules)),
+        empties=not known and all(name in lost or space.accepted(name).empty for name in space.algorithms),
+    )
+
+
+def _touched(space: Space, finding: Finding) -> list[str]:
+    return [name for name in space.algorithms if finding.constraint.scope in (None, space.task, name)]
+
+
+def _on(space: Space, algorithm: str, constraint: Constraint) -> Constraint:
+    """A task-wide constraint as the built-in rules would lift it."""
+    return constraint._replace(scope=algorithm) if constraint.scope == space.task else constraint
+
+
+def _narrowed(space: Space, algorithm: str, least: Status, findings: Iterable[Finding]) -> Region:
+    standing = [space.constraints[claim] for claim in space.bearing_on(algorithm, least)]
+    return Region(space.declared, algorithm, [*standing, *(_on(space, algorithm, f.constraint) for f in findings)])
+
+
+def _accepted(space: Space, algorithm: str, findings: Sequence[Finding]) -> Region:
+    bearing = [finding for finding in findings if algorithm in _touched(space, finding)]
+    return _narrowed(space, algorithm, Status.UNDECIDED, bearing) if bearing else space.accepted(algorithm)
+
+
+def _extent(space: Space, region: Region) -> object:
+    """All that a constraint can narrow: the pipelines, the operators and their domains."""
+    if region.empty:
+        return None
+    operators = [region.algorithm, *(name for step in space.steps for name in region.operators(step))]
+    return region.count, {name: region.domains(name) for name in operators}
+
+
+def _is_stated(space: Space, constraint: Constraint, algorithms: Sequence[str]) -> bool:
+    """Whether the user has written it, even if it does not stand: writing it again would not help."""
+
+    def meaning(c: Constraint) -> Constraint:
+        return c if c.kind == "mandatory_order" else c._replace(items=tuple(sorted(c.items)))
+
+    claims = (claim for scope in (*algorithms, space.task) for claim in space.bearing_on(scope, Status.DEFEATED))
+    return any(
+        argument.rule.origin >= Origin.USER
+        for claim in claims
+        if meaning(space.constraints[claim]) == meaning(constraint)
+        for argument in claim.arguments
+    )
+
+
+def _conflicting(space: Space, finding: Finding, others: Sequence[Constraint]) -> set[int]:
+    """The positions of the others with which the language says that the finding conflicts."""
+    step_of = {name: step for step, names in space.operators.items() for name in names if name not in space.operators}
+
+    def kind_of(operator: str, name: str) -> DomainKind:
+        domain = space.domains.get(operator, {}).get(name)
+        return domain.kind if domain else "choice"
+
+    found = set()
+    for algorithm in _touched(space, finding):
+        own = _on(space, algorithm, finding.constraint)
+        for position, other in enumerate(_on(space, algorithm, other) for other in others):
+            if any(one != two for one, two in conflicts({0: own, 1: other}, step_of, kind_of)):
+                found.add(position)
+    return found
+
+
+def _rivals(analysis: Analysis, finding: Finding) -> Iterator[Rule]:
+    """The rules that still stand and that conflict with it: as constraints, by negation or by declaration."""
+    space, claims = analysis.space, analysis.framework.claims
+    standing = [claim for name in _touched(space, finding) for claim in space.bearing_on(name)]
+    rivals = [standing[at] for at in sorted(_conflicting(space, finding, [space.constraints[c] for c in standing]))]
+    opposed = [negate(finding.term)]
+    for rule in analysis.program.stating("conflict"):
+        sides = [parts(side)[0] for side in parts(rule.logic.head)]
+        if finding.term in sides:
+            opposed += [side for side in sides if side != finding.term]
+    rivals += [claims[term] for term in opposed if term in claims]
+    return (claim.best.stated_by for claim in rivals if claim.status is not Status.DEFEATED)
+
+
+def _accomplices(space: Space, finding: Finding, lost: Sequence[str]) -> Iterator[Rule]:
+    """The rules together with which it leaves one of these algorithms no pipeline."""
+    for algorithm in lost:
+        if not space.accepted(algorithm).empty:
+            new, standing = Claim(finding.term), space.bearing_on(algorithm)
+            constraints = {claim: space.constraints[claim] for claim in standing}
+            widened = Space(space.declared, {**constraints, new: _on(space, algorithm, finding.constraint)})
+            yield from (c.best.stated_by for c in blame(widened, [algorithm], [new, *standing]) if c is not new)
