@@ -1,5 +1,8 @@
 """Text to one immutable Analysis, which the command line, the server and the Python API all render."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from hamlet_core.argumentation.status import Status
@@ -45,6 +48,19 @@ class Analysis(Compilation):
         raise HamletError(f"no pipeline is accepted; these rules are in the way:{''.join(lines)}{advice}")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """An analysis makes many objects and drops none. Searching them for garbage would triple its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def analyze_source(
     source: Source,
     options: Options | None = None,

@@ -16,6 +16,7 @@ MAX_RULES_LISTED = 100
 
 Link = tuple[Rule, str | None]  # a defeasible rule, and the built-in rule that lifted its conclusion
 _STRICT: frozenset[Link] = frozenset()
+_UNTIL_LABELLED = Status.ACCEPTED
 
 
 class Claim:
@@ -26,7 +27,7 @@ class Claim:
     def __init__(self, conclusion: Term) -> None:
         self.conclusion = conclusion
         self.arguments: list[Argument] = []
-        self.status = Status.ACCEPTED
+        self.status = _UNTIL_LABELLED
         self.users: list[Argument] = []  # the arguments that have it as a premise
 
     def __repr__(self) -> str:
@@ -45,6 +46,9 @@ class Derivation(NamedTuple):
     assumed: tuple[Term, ...]
 
 
+_OUTRIGHT = Derivation((), ())
+
+
 class Argument:
     """`rule` is the top rule, and `last` the last defeasible links; it is empty for a strict argument."""
 
@@ -57,7 +61,7 @@ class Argument:
         self.last = last
         self.stated_by = stated_by  # the top rule, or for a lifted argument the rule that was lifted
         self.derivations: list[Derivation] = []
-        self.status = Status.ACCEPTED
+        self.status = _UNTIL_LABELLED
 
     def __repr__(self) -> str:
         return f"Argument({self.rule.title}: {show(self.conclusion)}, {self.status})"
@@ -94,7 +98,7 @@ def build_arguments(inferences: list[Inference]) -> dict[Term, Claim]:
 class _Builder:
     def __init__(self) -> None:
         self.claims: dict[Term, Claim] = {}
-        self.known: dict[tuple[Claim, Rule, object], Argument] = {}
+        self.known: dict[tuple[Claim, Rule, Rule, frozenset[Link]], Argument] = {}
         self.fresh: list[Argument] = []
         self.derivations = 0
 
@@ -102,19 +106,22 @@ class _Builder:
         claims = self.claims
         # The strength of these depends on the arguments for their premises, so they wait for each.
         inheriting: defaultdict[Claim, list[tuple[Inference, Claim, int]]] = defaultdict(list)
+        defeasible, lift = Kind.DEFEASIBLE, Kind.LIFT
         for inference in inferences:
             rule, conclusion, premises, assumed = inference
             claim = claims.get(conclusion)
             if claim is None:
                 claim = claims[conclusion] = Claim(conclusion)
             kind = rule.logic.kind
-            if kind is Kind.DEFEASIBLE or not premises:
-                last = frozenset([(rule, None)]) if kind is Kind.DEFEASIBLE else _STRICT
-                used = tuple([claims[premise] for premise in premises]) if premises else ()
-                self._add(claim, inference, last, used, rule)
-            else:
-                for position, premise in enumerate(premises[:1] if kind is Kind.LIFT else premises):
+            if premises and kind is not defeasible:
+                for position, premise in enumerate(premises[:1] if kind is lift else premises):
                     inheriting[claims[premise]].append((inference, claim, position))
+                continue
+            last = frozenset([(rule, None)]) if kind is defeasible else _STRICT
+            if premises or assumed:
+                self._add(claim, inference, last, tuple([claims[premise] for premise in premises]), rule)
+            else:  # most statements: one inference, and so one argument
+                self._new(claim, inference, last, rule).derivations.append(_OUTRIGHT)
         strands: defaultdict[Claim, dict[frozenset[Link], Claim]] = defaultdict(dict)
         for argument in self.fresh:  # the list grows as it is read
             if waiting := inheriting.get(argument.claim):
@@ -153,18 +160,22 @@ class _Builder:
         premises: tuple[Claim | Argument, ...],
         stated_by: Rule,
     ) -> None:
-        key = claim, stated_by, (inference.rule, last)
+        key = claim, stated_by, inference.rule, last
         argument = self.known.get(key)
         if argument is None:
-            argument = self.known[key] = Argument(claim, inference.conclusion, inference.rule, last, stated_by)
-            claim.arguments.append(argument)
-            self.fresh.append(argument)
+            argument = self.known[key] = self._new(claim, inference, last, stated_by)
         argument.derivations.append(Derivation(premises, inference.assumed))
         for premise in inference.premises:
             self.claims[premise].users.append(argument)
         self.derivations += 1
         if self.derivations > MAX_DERIVATIONS:
             raise DerivationLimit(stated_by, f"it takes the file past {MAX_DERIVATIONS:,} different arguments")
+
+    def _new(self, claim: Claim, inference: Inference, last: frozenset[Link], stated_by: Rule) -> Argument:
+        argument = Argument(claim, inference.conclusion, inference.rule, last, stated_by)
+        claim.arguments.append(argument)
+        self.fresh.append(argument)
+        return argument
 
 
 def _combinations(

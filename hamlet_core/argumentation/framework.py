@@ -1,11 +1,12 @@
 """Who defeats whom, and the labels that follow."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from hamlet_core.argumentation.arguments import Argument, Claim
+from hamlet_core.argumentation.arguments import Argument, Claim, Derivation
 from hamlet_core.argumentation.grounded import Support, label
 from hamlet_core.argumentation.preferences import Ordering, Preferences
 from hamlet_core.argumentation.status import Status
@@ -14,6 +15,9 @@ from hamlet_core.syntax.terms import NEGATION, Compound, Term
 from hamlet_core.syntax.tree import Kind
 
 DefeatKind = Literal["rebut", "one-way", "undercut", "assumption"]
+_ALWAYS = "always"  # the node of all that nothing disputes
+_FIRM, _UNRANKED = -1, -2  # in place of a strength: nothing rebuts it; only one-way conflicts do
+_status = attrgetter("status")
 
 
 class Defeat(NamedTuple):
@@ -112,25 +116,37 @@ class _Labeller:
 
     def __init__(self, framework: Framework) -> None:
         self.framework = framework
-        self.supports: list[Support[Hashable]] = []
-        self.made: set[Hashable] = set()
+        self.supports: list[Support[Hashable]] = [(_ALWAYS, (), ())]
+        self.nodes: dict[Hashable, Hashable] = {}  # for each argument, claim or set of attackers seen so far
         self.by_strength: dict[Claim, tuple[int, dict[int, list[Argument]]]] = {}
-        self.disputed = self._disputed()
 
     def run(self) -> None:
-        framework = self.framework
-        for argument in self.disputed:
-            against = [self._node(claim) for claim in framework.undercutting(argument)]
-            if argument.last and (argument.claim in framework.rivals or argument.claim in framework.one_way):
-                against += self._opposition(argument)
-            for premises, assumed in argument.derivations:
-                refuting = [self._node(framework.claims[term]) for term in assumed if term in framework.claims]
-                self.supports.append((argument, [self._node(p) for p in premises], against + refuting))
-        for node, status in label(self.supports).items():
-            if isinstance(node, Argument | Claim):
-                node.status = status
-        for claim in {argument.claim for argument in self.disputed}:
-            claim.status = max(argument.status for argument in claim.arguments)
+        framework, nodes = self.framework, self.nodes
+        rivals, one_way, strength = framework.rivals, framework.one_way, framework.ordering.strength
+        disputed = self._disputed()
+        # Arguments that are built alike and attacked alike share the first one's node.
+        kinds: dict[tuple[Claim, int, tuple[Claim, ...], tuple[Derivation, ...]], Argument] = {}
+        for argument in disputed:
+            claim = argument.claim
+            rebuttable = argument.last and (claim in rivals or claim in one_way)
+            rank = _FIRM if not rebuttable else strength(argument) if claim in rivals else _UNRANKED
+            undercutters = tuple(framework.undercutting(argument)) if framework.undercutters else ()
+            nodes[argument] = kinds.setdefault((claim, rank, undercutters, tuple(argument.derivations)), argument)
+        for (claim, rank, undercutters, derivations), argument in kinds.items():
+            against = [] if rank == _FIRM else self._opposition(claim, rank)
+            against += map(self._node, undercutters)
+            for premises, assumed in derivations:
+                needs = [node for node in map(self._node, premises) if node is not _ALWAYS] if premises else ()
+                refuting = (
+                    [self._node(framework.claims[t]) for t in assumed if t in framework.claims] if assumed else []
+                )
+                self.supports.append((argument, needs, against + refuting))
+        labels = label(self.supports)
+        for argument in disputed:
+            argument.status = labels[nodes[argument]]
+        strands = (node for node in nodes if type(node) is Claim)
+        for claim in {*strands, *(argument.claim for argument in disputed)}:
+            claim.status = max(map(_status, claim.arguments))
 
     def _disputed(self) -> dict[Argument, None]:
         framework, claims = self.framework, self.framework.claims
@@ -148,53 +164,53 @@ class _Labeller:
                 found += argument.claim.users
         return dict.fromkeys(found)
 
-    def _node(self, node: Claim | Argument) -> Hashable:
-        if node not in self.made and node not in self.disputed:
-            self._any_of(node, [self._node(a) for a in node.arguments] if isinstance(node, Claim) else None)
+    def _node(self, premise: Claim | Argument) -> Hashable:
+        if node := self.nodes.get(premise):
+            return node
+        return self._any_argument(premise, premise.arguments) if type(premise) is Claim else _ALWAYS
+
+    def _any_argument(self, key: Hashable, arguments: list[Argument]) -> Hashable:
+        return self._any_of(key, {self.nodes.get(argument, _ALWAYS) for argument in arguments})
+
+    def _any_of(self, key: Hashable, members: Collection[Hashable]) -> Hashable:
+        """A node that stands if one of the members does."""
+        if _ALWAYS in members:
+            node: Hashable = _ALWAYS
+        elif len(members) == 1:
+            [node] = members
+        else:
+            node = len(self.supports)
+            self.supports += [(node, (member,), ()) for member in members]
+        self.nodes[key] = node
         return node
 
-    def _any_of(self, node: Hashable, members: list[Hashable] | None) -> None:
-        """Make a node that stands if one of its members does, or always."""
-        self.made.add(node)
-        self.supports += [(node, (), ())] if members is None else [(node, (m,), ()) for m in members]
-
-    def _opposition(self, argument: Argument) -> list[Hashable]:
+    def _opposition(self, claim: Claim, strength: int) -> list[Hashable]:
         """One node for all that rebuts arguments of this conclusion and strength, or none."""
-        framework, claim = self.framework, argument.claim
-        rivals = framework.rivals.get(claim)
-        strength = framework.ordering.strength(argument) if rivals else -1
-        key = "against", claim, strength
-        if key in self.made:
-            return [key]
-        members = [self._node(attacker) for attacker in framework.one_way.get(claim, ())]
-        for rival in rivals or ():
-            if bits := self._strengths(rival)[0] & ~framework.ordering.weaker_than(strength):
-                members.append(self._some(rival, bits))
-        if not members:
-            return []
-        self._any_of(key, members)
-        return [key]
+        framework = self.framework
+        if node := self.nodes.get((claim, strength)):
+            return [node]
+        members = list(map(self._node, framework.one_way.get(claim, ())))
+        for rival in framework.rivals.get(claim, ()):
+            everything = (self.by_strength.get(rival) or self._strengths(rival))[0]
+            if bits := everything & ~framework.ordering.weaker_than(strength):
+                members.append(self._node(rival) if bits == everything else self._some(rival, bits))
+        return [self._any_of((claim, strength), members)] if members else []
 
     def _strengths(self, claim: Claim) -> tuple[int, dict[int, list[Argument]]]:
-        if claim not in self.by_strength:
-            groups: defaultdict[int, list[Argument]] = defaultdict(list)
-            for argument in claim.arguments:
-                groups[self.framework.ordering.strength(argument)].append(argument)
-            self.by_strength[claim] = sum(1 << strength for strength in groups), groups
-        return self.by_strength[claim]
+        groups: defaultdict[int, list[Argument]] = defaultdict(list)
+        for argument in claim.arguments:
+            groups[self.framework.ordering.strength(argument)].append(argument)
+        found = self.by_strength[claim] = sum([1 << strength for strength in groups]), groups
+        return found
 
     def _some(self, claim: Claim, bits: int) -> Hashable:
         """The node for a claim's arguments of these strengths. Halving makes large sets share their parts."""
-        everything, groups = self._strengths(claim)
-        if bits == everything:
-            return self._node(claim)
         low, high = (bits & -bits).bit_length() - 1, bits.bit_length() - 1
         key = claim, low, high, bits >> low
-        if key not in self.made:
-            if low == high:
-                self._any_of(key, [self._node(argument) for argument in groups[low]])
-            else:
-                shift = (low ^ high).bit_length() - 1
-                lower = bits & ((1 << (high >> shift << shift)) - 1)
-                self._any_of(key, [self._some(claim, lower), self._some(claim, bits ^ lower)])
-        return key
+        if node := self.nodes.get(key):
+            return node
+        if low == high:
+            return self._any_argument(key, self.by_strength[claim][1][low])
+        shift = (low ^ high).bit_length() - 1
+        lower = bits & ((1 << (high >> shift << shift)) - 1)
+        return self._any_of(key, (self._some(claim, lower), self._some(claim, bits ^ lower)))

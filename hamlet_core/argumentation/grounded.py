@@ -29,28 +29,29 @@ def label(supports: Sequence[Support[N]]) -> dict[N, Status]:
             needed_by[other].append(index)
         for other in against:
             opposes[other].append(index)
-    labels = dict.fromkeys(alive, Status.UNDECIDED)
-    news = [(node, Status.ACCEPTED) for (node, _, _), count in zip(supports, waiting, strict=True) if not count]
+    defeated, undecided, accepted = Status
+    labels = dict.fromkeys(alive, undecided)
+    news = [(node, accepted) for (node, _, _), count in zip(supports, waiting, strict=True) if not count]
     while True:
         while news:
             node, status = news.pop()
-            if labels[node] is not Status.UNDECIDED:
+            if labels[node] is not undecided:
                 continue
             labels[node] = status
-            met, failed = (needed_by, opposes) if status is Status.ACCEPTED else (opposes, needed_by)
+            met, failed = (needed_by, opposes) if status is accepted else (opposes, needed_by)
             for index in met.get(node, ()):
                 waiting[index] -= 1
                 if not waiting[index]:
-                    news.append((supports[index][0], Status.ACCEPTED))
+                    news.append((supports[index][0], accepted))
             for index in failed.get(node, ()):
                 if waiting[index] > 0:
                     waiting[index] = -1
                     owner = supports[index][0]
                     alive[owner] -= 1
                     if not alive[owner]:
-                        news.append((owner, Status.DEFEATED))
+                        news.append((owner, defeated))
         if needed_by:
-            news = [(node, Status.DEFEATED) for node in _unfounded(supports, waiting, needed_by, labels)]
+            news = [(node, defeated) for node in _unfounded(supports, waiting, needed_by, labels)]
         if not news:
             return labels
 
@@ -59,20 +60,24 @@ def _unfounded(
     supports: Sequence[Support[N]], waiting: list[int], needed_by: dict[N, list[int]], labels: dict[N, Status]
 ) -> Iterable[N]:
     """Open nodes that only a circle of needs holds up. No finite argument is left for them."""
-    open_nodes = {node for node, status in labels.items() if status is Status.UNDECIDED}
-    lacking = {
-        index: sum(other in open_nodes for other in needs)
-        for index, (node, needs, _) in enumerate(supports)
-        if waiting[index] > 0 and node in open_nodes
-    }
-    ready = [index for index, count in lacking.items() if not count]
-    while ready:
-        node = supports[ready.pop()][0]
-        if node in open_nodes:
-            open_nodes.remove(node)
-            for index in needed_by.get(node, ()):
-                if index in lacking:
-                    lacking[index] -= 1
-                    if not lacking[index]:
-                        ready.append(index)
-    return open_nodes
+    undecided = Status.UNDECIDED
+    lacking: dict[int, int] = {}  # for each live support, how many of its needs are open
+    for node, needers in needed_by.items():
+        if labels[node] is undecided:
+            for index in needers:
+                if waiting[index] > 0:
+                    lacking[index] = lacking.get(index, 0) + 1
+    if not lacking:
+        return ()
+    doubtful = {node for node, status in labels.items() if status is undecided}
+    ready = [index for index, count in enumerate(waiting) if count > 0 and index not in lacking]
+    for index in ready:  # the list grows as it is read
+        node = supports[index][0]
+        if node in doubtful:
+            doubtful.remove(node)
+            for other in needed_by.get(node, ()):
+                if other in lacking:
+                    lacking[other] -= 1
+                    if not lacking[other]:
+                        ready.append(other)
+    return doubtful

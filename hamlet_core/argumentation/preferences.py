@@ -75,8 +75,11 @@ class Ordering:
             self._lifted_by[rank[2]] |= 1 << bit
         self._under = self._reach(preferences.beats)
         self._over = self._reach(preferences.beaten_by)
-        self._over_lifted = {name: _closure(name, preferences.beaten_by) for name in preferences.built_in}
+        named = preferences.beaten_by.keys() & preferences.built_in
+        self._over_lifted = {name: _closure(name, preferences.beaten_by) for name in named}
         self._weaker: dict[int, int] = {}
+        self._everything = sum(self._of_origin.values())
+        self._under_origin = {o: sum(bits for other, bits in self._of_origin.items() if other < o) for o in Origin}
 
     def strength(self, argument: Argument) -> int:
         """The number of the argument's bit. Arguments with the same number compare alike."""
@@ -85,7 +88,7 @@ class Ordering:
     def weaker_than(self, strength: int) -> int:
         """The bits of the strengths that are weaker: they hold a rank below each of this one's."""
         if strength not in self._weaker:
-            below = sum(self._of_origin.values())
+            below = self._everything
             for rank in self._members[strength]:
                 below &= self._below(rank)
             for rank, holders in self._holding.items():
@@ -108,6 +111,9 @@ class Ordering:
         """The ranks below this one, by the first that orders them: `sup`, `sup` on a lifting rule, origin."""
         label, origin, lifted_by = rank
         under, over = self._under.get(label or "", 0), self._over.get(label or "", 0)
+        lower_origin = self._under_origin[origin]
+        if not self._over_lifted:
+            return under | lower_origin & ~over if lower_origin else under
         policy = self._of_origin.get(Origin.POLICY, 0)
         under_lifted = sum(self._lifted_by[name] for name, above in self._over_lifted.items() if label in above)
         over_lifted = self._over.get(lifted_by, 0) if lifted_by else 0
@@ -115,7 +121,6 @@ class Ordering:
             over_lifted &= policy
         else:
             under_lifted &= ~policy
-        lower_origin = sum(bits for other, bits in self._of_origin.items() if other < origin)
         by_lifting = under_lifted ^ over_lifted  # where it points both ways, it orders nothing
         return under | ~over & (under_lifted & by_lifting | lower_origin & ~by_lifting)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hamlet_core.knowledge.program import Program
 from hamlet_core.knowledge.rules import Origin, Rule
@@ -65,7 +66,7 @@ def _remove_cycles(pairs: Priorities) -> Iterator[Diagnostic]:
 
 
 def _cycle(labels: list[str], pairs: Priorities) -> Diagnostic:
-    closing, *others = (pairs[edge] for edge in zip(labels, labels[1:_MAX_PLACES], strict=False))
+    closing, *others = (pairs[edge] for edge in pairwise(labels[:_MAX_PLACES]))
     shown = labels if len(labels) <= _MAX_PLACES else [*labels[: _MAX_PLACES - 1], "…", labels[-1]]
     return Diagnostic(
         "sup-cycle",

@@ -19,7 +19,7 @@ class Domain(NamedTuple):
         if isinstance(value, bool) or not isinstance(value, int if self.integral else int | float):
             return False
         low, high = self.bounds
-        return low <= value <= high  # type: ignore[operator]
+        return low <= value <= high
 
     @property
     def integral(self) -> bool:

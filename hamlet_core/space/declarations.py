@@ -36,7 +36,8 @@ def declare(task: Task, accepted: Iterable[Compound], values: Values) -> Declara
             continue
         if key[0] == "implementation":
             implementations[key[1]] = name_of(stated.term.args[1])
-        elif key[0] == "domain" and (kind := values.get("hyperparameter", *key[1:])):
-            if domain := make_domain(cast(DomainKind, kind), values_of(stated.term.args[2])):
+        elif key[0] == "domain":
+            kind = cast(DomainKind | None, values.get("hyperparameter", *key[1:]))
+            if kind and (domain := make_domain(kind, values_of(stated.term.args[2]))):
                 domains[key[1]][key[2]] = domain
     return Declarations(task, steps, {s: tuple(names) for s, names in operators.items()}, domains, implementations)

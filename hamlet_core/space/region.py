@@ -61,7 +61,7 @@ class Region:
 
     def first(self, count: int, without: "Region | None" = None) -> list[Steps]:
         """The first pipelines, shortest first. `without` is a region inside this one to pass over."""
-        walks = (self._walk(self._start, without, without and without._start, n) for n in self.lengths)
+        walks = (self._walk(self._start, without, without._start if without else None, n) for n in self.lengths)
         return list(islice((steps for walk in walks for steps in walk), count))
 
     def sample(self, rng: Random, length: int | None = None) -> Steps:
