@@ -1,6 +1,7 @@
 """Judging findings against the rules, whichever method found them. It is cheap enough for an editor."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
 from itertools import islice
 
 from hamlet_core.analysis import Analysis
@@ -68,7 +69,7 @@ def _judge(analysis: Analysis, finding: Finding) -> Recommendation:
     lost = [] if known else [name for name in touched if _accepted(space, name, [finding]).empty]
     rules = [] if known else [*_rivals(analysis, finding), *_accomplices(space, finding, lost)]
     return Recommendation(
-        **vars(finding),
+        **{field.name: getattr(finding, field.name) for field in fields(Finding)},
         known=known,
         removed=sum(space.allowed(name).count - after[name].count for name in touched),
         clashes=tuple(dict.fromkeys(rules)),
