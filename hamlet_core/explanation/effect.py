@@ -1,0 +1,111 @@
+"""What one rule does to the pipelines. An editor asks for every rule on screen, so nothing is counted until read."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from hamlet_core.argumentation.arguments import Claim
+from hamlet_core.argumentation.status import Status
+from hamlet_core.compilation import Compilation
+from hamlet_core.errors import LimitError
+from hamlet_core.explanation.wording import counted, listed, scope_of, shortened
+from hamlet_core.knowledge.rules import Rule
+from hamlet_core.space.configuration import Pipeline
+from hamlet_core.space.space import Space
+from hamlet_core.syntax.terms import show
+
+# Large files state the same few constraints many times over.
+_COUNTS: WeakKeyDictionary[Space, dict[frozenset[Claim], int]] = WeakKeyDictionary()
+
+
+class Effect:
+    """One rule's status, and the pipelines that its constraints attack."""
+
+    def __init__(self, analysis: Compilation, rule: Rule) -> None:
+        self._analysis = analysis
+        self._rule = rule
+        self._arguments = analysis.framework.by_rule.get(rule, [])
+
+    @cached_property
+    def status(self) -> Status | None:
+        """The best among its conclusions. None for a rule that never fires, and for `sup`, `use` and `conflict`."""
+        return max((argument.status for argument in self._arguments), default=None)
+
+    @cached_property
+    def exceptions(self) -> dict[Status, list[str]]:
+        """Where it fares worse: the algorithms of a task-wide rule, or the conclusions of one with variables."""
+        best: dict[Claim, tuple[Status, str]] = {}
+        if any(argument.status is not self.status for argument in self._arguments):
+            for argument in sorted(self._arguments, key=lambda argument: argument.status):
+                scope = scope_of(argument) if self._has_one_conclusion else None
+                best[argument.claim] = argument.status, scope or shortened(show(argument.conclusion))
+        worse: dict[Status, list[str]] = {}
+        for status, where in best.values():
+            if status is not self.status:
+                worse.setdefault(status, []).append(where)
+        return worse
+
+    @property
+    def defeats(self) -> int:
+        """How many pipelines it defeats, whether or not other rules do too."""
+        return self._attacked(Status.ACCEPTED)
+
+    @property
+    def undecided(self) -> int:
+        """How many more it would defeat if it won its open conflicts."""
+        return self._attacked(Status.UNDECIDED) - self.defeats
+
+    @cached_property
+    def only(self) -> int | None:
+        """How many pipelines no other rule defeats. None where that is too hard to count."""
+        sole = {
+            claim
+            for claim in self.constraints(Status.ACCEPTED)
+            if all(a.stated_by is self._rule or a.status is not Status.ACCEPTED for a in claim.arguments)
+        }
+        try:
+            return self._analysis.space.freed_without(sole)
+        except LimitError:
+            return None
+
+    def examples(self, count: int = 3) -> list[Pipeline]:
+        """The shortest pipelines that it defeats or, if there are none, that it disputes."""
+        least = Status.ACCEPTED if self.defeats else Status.UNDECIDED
+        return self._analysis.space.attacked(self.constraints(least), count)[1]
+
+    def constraints(self, least: Status) -> frozenset[Claim]:
+        """The constraints that it states with at least this status, lifted forms included."""
+        known = self._analysis.space.constraints
+        return frozenset(a.claim for a in self._arguments if a.status >= least and a.claim in known)
+
+    @property
+    def summary(self) -> str:
+        """A few words to show beside the rule. Empty where there is nothing to say, as for a declaration."""
+        if self.status is None:
+            return "dormant" if self._rule in self._analysis.dormant else "never fires" if self._rule.label else ""
+        words = [] if self.status is Status.ACCEPTED else [str(self.status)]
+        if self.defeats:
+            words.append(f"defeats {counted(self.defeats, 'pipeline')}")
+        elif self.undecided:
+            words.append(f"would defeat {counted(self.undecided, 'pipeline')}")
+        elif not words and self.constraints(Status.ACCEPTED):
+            words.append("defeats no whole pipeline")
+        words += [f"{status} for {listed(where, 3)}" for status, where in self.exceptions.items()]
+        return "; ".join(words)
+
+    @cached_property
+    def _has_one_conclusion(self) -> bool:
+        return len({argument.claim for argument in self._arguments if argument.rule is self._rule}) == 1
+
+    def _attacked(self, least: Status) -> int:
+        claims, space = self.constraints(least), self._analysis.space
+        if not claims:
+            return 0
+        known = _COUNTS.setdefault(space, {})
+        if claims not in known:
+            known[claims] = space.attacked(claims)[0]
+        return known[claims]
+
+
+def rule_effect(analysis: Compilation, rule: Rule) -> Effect:
+    """What the rule does. Making this costs nothing; each figure is worked out when it is read."""
+    return Effect(analysis, rule)
