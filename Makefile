@@ -33,3 +33,15 @@ lint: .venv/ready
 
 test-install: .venv/ready
 	$(BIN)/python -m pytest tests/install/check_install.py
+
+EXTENSION := vscode-extension
+.PHONY: vsix lint-extension test-editors
+
+$(EXTENSION)/node_modules/.package-lock.json: $(EXTENSION)/package-lock.json
+	cd $(EXTENSION) && npm ci --ignore-scripts --no-audit --no-fund
+
+vsix: $(EXTENSION)/node_modules/.package-lock.json
+	cd $(EXTENSION) && npm run --silent package
+
+lint-extension: $(EXTENSION)/node_modules/.package-lock.json
+	cd $(EXTENSION) && npm run --silent lint
