@@ -1,0 +1,64 @@
+"""`defeated`: a rule that lost, everywhere or for some algorithms."""
+
+from collections.abc import Iterator
+
+from hamlet_core.argumentation.arguments import Argument
+from hamlet_core.argumentation.status import Status
+from hamlet_core.checks.conflict import own_conclusion
+from hamlet_core.checks.subject import Subject, is_editable
+from hamlet_core.checks.wording import MAX_RELATED, code, listed, named, says
+from hamlet_core.knowledge.rules import Rule
+from hamlet_core.syntax.diagnostic import Diagnostic, Label
+from hamlet_core.syntax.terms import show
+from hamlet_core.syntax.tree import Kind
+
+_HOW = {
+    "rebut": "gives way to",
+    "one-way": "gives way to",
+    "undercut": "is set aside by",
+    "assumption": "assumes the opposite of",
+}
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    """Losing is what preferences are for, so this is a hint."""
+    losses: dict[Rule, list[Argument]] = {}
+    for argument in subject.disputed:
+        if argument.status is Status.DEFEATED and is_editable(argument.stated_by):
+            losses.setdefault(argument.stated_by, []).append(argument)
+    for rule, lost in losses.items():
+        # A task-wide constraint acts only through its lifted forms.
+        arguments = subject.framework.by_rule[rule]
+        acting = [a for a in arguments if a.rule.logic.kind is Kind.LIFT] or arguments
+        standing = {a.claim for a in acting if a.status is not Status.DEFEATED}
+        lost = [argument for argument in lost if argument.claim not in standing]
+        if hint := _hint(subject, rule, lost, whole=not standing):
+            yield hint
+
+
+def _hint(subject: Subject, rule: Rule, lost: list[Argument], whole: bool) -> Diagnostic | None:
+    found = ((a, next(subject.opposition.defeats(a, Status.ACCEPTED), None)) for a in lost)
+    defeats = {argument: defeat for argument, defeat in found if defeat}
+    if not defeats:
+        return _on_a_lost_premise(rule, lost[0]) if whole else None
+    winners = {defeat.attacker.stated_by: defeat.attacker for defeat in defeats.values()}
+    how = _HOW[next(iter(defeats.values())).kind]
+    message = f"{named(rule)} {how} {listed([named(winner) for winner in winners])}"
+    if not whole:
+        constraints = subject.space.constraints
+        scopes = (constraints[a.claim].scope if a.claim in constraints else None for a in defeats)
+        cases = (scope or code(show(a.conclusion)) for a, scope in zip(defeats, scopes, strict=True))
+        message += f" for {listed(dict.fromkeys(cases))}"
+    related = [Label(r.head_span, says(own_conclusion(a))) for r, a in list(winners.items())[:MAX_RELATED]]
+    if preference := subject.compilation.priorities.get((next(iter(winners)).title, rule.title)):
+        related.append(Label(preference.head_span, "decides between them"))
+    span, label = (rule.span, "has no effect") if whole else (rule.head_span, "still applies otherwise")
+    return Diagnostic("defeated", "hint", message, span, label, tuple(related), faded=whole)
+
+
+def _on_a_lost_premise(rule: Rule, argument: Argument) -> Diagnostic | None:
+    premise = next((p for p in argument.derivation.premises if p.status is Status.DEFEATED), None)
+    if premise is None:
+        return None
+    message = f"{named(rule)} rests on {code(show(premise.conclusion))}, which is defeated"
+    return Diagnostic("defeated", "hint", message, rule.span, "has no effect", faded=True)

@@ -1,0 +1,99 @@
+"""What the checks examine: a compilation, and the findings that several of them need."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import cast
+
+from hamlet_core.argumentation.arguments import Argument
+from hamlet_core.argumentation.status import Status
+from hamlet_core.checks.opposition import Opposition
+from hamlet_core.checks.spelling import Speller
+from hamlet_core.compilation import Compilation
+from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.syntax.terms import Compound, Term, variables
+
+
+def is_editable(rule: Rule) -> bool:
+    """Whether the user can change it. No diagnostic points at anything else."""
+    return rule.origin > Origin.SHIPPED
+
+
+class Subject:
+    """One compilation under the checks."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        self.compilation = compilation
+        self.program = compilation.program
+        self.framework = compilation.framework
+        self.space = compilation.space
+        self.opposition = Opposition(compilation.framework)
+        self.speller = Speller()
+        self._stated: dict[str, list[tuple[Rule, tuple[Term, ...]]]] = {}
+        self._names: dict[tuple[str, int], dict[str, None]] = {}
+
+    def stated(self, predicate: str) -> list[tuple[Rule, tuple[Term, ...]]]:
+        """The arguments of each conclusion of a built-in predicate, whether or not its rule fires or stands."""
+        if predicate not in self._stated:
+            found = self._stated[predicate] = []
+            for rule in self.program.stating(predicate):
+                heads = [rule.logic.head] if rule.logic.ground else self._instances(rule)
+                found += [(rule, cast(Compound, head).args) for head in heads]
+        return self._stated[predicate]
+
+    def written(self, *predicates: str) -> Iterator[tuple[Rule, tuple[Term, ...]]]:
+        """The same, from the files that the user can change."""
+        return (entry for name in predicates for entry in self.stated(name) if entry[0].origin > Origin.SHIPPED)
+
+    def names(self, predicate: str, position: int) -> dict[str, None]:
+        """The names that stand at a position of a predicate, in order."""
+        if (predicate, position) not in self._names:
+            terms = (args[position] for _, args in self.stated(predicate))
+            self._names[predicate, position] = {term: None for term in terms if type(term) is str}
+        return self._names[predicate, position]
+
+    def culprit(self, rules: Iterable[Rule]) -> Rule:
+        """The one of some rules to report on: the user's own before any other, and the latest of those."""
+        order = self._order
+        return max(rules, key=lambda r: (is_editable(r), r.origin is not Origin.POLICY, order.get(r.source), r.start))
+
+    @cached_property
+    def disputed(self) -> list[Argument]:
+        """The arguments that are not accepted."""
+        return [argument for argument in self.framework.arguments if argument.status is not Status.ACCEPTED]
+
+    def may_be_unread(self, name: str) -> bool:
+        """Whether a broken statement or a missing file might declare the name, so that its absence is an echo."""
+        return self.lacks_a_file or name in self._unread_words
+
+    @cached_property
+    def lacks_a_file(self) -> bool:
+        """Whether a file, or the rest of one, could not be read."""
+        cut_short = any(found.code in ("include", "limit") for found in self.program.diagnostics)
+        return cut_short or ("use" in self._unread_words and "hamlet" in self._unread_words)
+
+    @cached_property
+    def _unread_words(self) -> set[str]:
+        words: set[str] = set()
+        for file in self.program.files:
+            if file.diagnostics:
+                sound = [rule for rule in file.rules if not rule.logic.flaws]
+                for gap in {bisect_right(sound, d.span.start, key=lambda r: r.start) for d in file.diagnostics}:
+                    start = sound[gap - 1].span.end if gap else 0
+                    end = sound[gap].start if gap < len(sound) else None
+                    words.update(re.findall(r"\w+", re.sub(r"(?m)^[ \t]*[%#].*", "", file.source.text[start:end])))
+        return words
+
+    @cached_property
+    def _order(self) -> dict[object, int]:
+        return {source: index for index, source in enumerate(self.program.sources)}
+
+    def _instances(self, rule: Rule) -> list[Term]:
+        arguments = self.framework.by_rule.get(rule, ())
+        return list(dict.fromkeys(a.conclusion for a in arguments if a.rule is rule)) or [rule.logic.head]
+
+
+def is_ground(term: Term) -> bool:
+    """Whether no variable is left in it."""
+    return next(variables(term), None) is None
