@@ -1,7 +1,9 @@
 """From a program to labelled arguments and the search space. The checks read the result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -22,8 +24,9 @@ from hamlet_core.knowledge.settings import Settings, settings_from
 from hamlet_core.knowledge.values import SINGLE_VALUED, Stated, Values, choose
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS, LIFTED, misfit
 from hamlet_core.space.configuration import DomainKind
-from hamlet_core.space.constraints import Constraint, conflicts, constraint_of
-from hamlet_core.space.declarations import declare
+from hamlet_core.space.conflicts import MAX_CONFLICTS, conflicts
+from hamlet_core.space.constraints import Constraint, constraint_of
+from hamlet_core.space.declarations import MAX_OPERATORS, declare
 from hamlet_core.space.orderings import MAX_STEPS
 from hamlet_core.space.space import Space
 from hamlet_core.syntax.diagnostic import Diagnostic
@@ -83,10 +86,15 @@ def compile_program(assembly: Assembly) -> tuple[Compilation, list[Diagnostic]]:
         if name in CONSTRAINTS
         for claim in group
     }
+    conflicting = list(islice(_constraint_conflicts(named, constraints, program), MAX_CONFLICTS + 1))
+    if len(conflicting) > MAX_CONFLICTS:
+        message = f"over {MAX_CONFLICTS:,} pairs of different constraints conflict"
+        diagnostics.append(Diagnostic("limit", "error", message, claims[conflicting[-1][1]].best.stated_by.head_span))
+        conflicting, constraints, complete = [], {}, False
     declared_conflicts = (parts(rule.logic.head) for rule in program.stating("conflict"))
     framework = Framework(
         claims,
-        _constraint_conflicts(named, constraints, program),
+        conflicting,
         [(parts(one)[0], parts(other)[0]) for one, other in declared_conflicts],
         Preferences(ranking, LIFTED.keys() - program.labels.keys()),
     )
@@ -137,7 +145,7 @@ def _values(claims: list[Claim], program: Program) -> Values:
 
 def _constraint_conflicts(
     named: dict[str, list[Claim]], constraints: dict[Claim, Constraint], program: Program
-) -> list[tuple[Term, Term]]:
+) -> Iterator[tuple[Term, Term]]:
     step_of: dict[str, str] = {}
     for claim in named.get("operator", ()):
         step, operator = map(name_of, parts(claim.conclusion))
@@ -149,13 +157,14 @@ def _constraint_conflicts(
     def kind_of(operator: str, hyperparameter: str) -> DomainKind:
         return cast(DomainKind, kinds.get("hyperparameter", operator, hyperparameter) or "choice")
 
-    return list(conflicts({claim.conclusion: c for claim, c in constraints.items()}, step_of, kind_of))
+    return conflicts({claim.conclusion: c for claim, c in constraints.items()}, step_of, kind_of)
 
 
 def _past_limits(space: Space, named: dict[str, list[Claim]], root: Source) -> Diagnostic | None:
-    if len(space.steps) > MAX_STEPS:
-        span = named["step"][-1].best.stated_by.head_span
-        return Diagnostic("limit", "error", f"a space may have at most {MAX_STEPS} steps", span)
+    for name, count, most in ("step", len(space.steps), MAX_STEPS), ("operator", len(space.domains), MAX_OPERATORS):
+        if count > most:
+            span = named[name][-1].best.stated_by.head_span
+            return Diagnostic("limit", "error", f"a space may have at most {most:,} {name}s", span)
     try:
         space.counts()
     except LimitError as error:

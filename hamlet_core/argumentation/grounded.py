@@ -7,7 +7,7 @@ best label among them.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import TypeVar
 
 from hamlet_core.argumentation.status import Status
@@ -17,13 +17,13 @@ Support = tuple[N, Collection[N], Collection[N]]  # the node, what it needs, wha
 
 
 def label(supports: Sequence[Support[N]]) -> dict[N, Status]:
-    """The status of each node. Every node that is mentioned must have a support of its own."""
+    """The status of each node. Each must have a support that does not, through others, need the node itself."""
     needed_by: defaultdict[N, list[int]] = defaultdict(list)
     opposes: defaultdict[N, list[int]] = defaultdict(list)
-    alive: defaultdict[N, int] = defaultdict(int)
+    alive: defaultdict[N, set[int]] = defaultdict(set)
     waiting = []  # for each support, how many conditions are open; negative once it has failed
     for index, (node, needs, against) in enumerate(supports):
-        alive[node] += 1
+        alive[node].add(index)
         waiting.append(len(needs) + len(against))
         for other in needs:
             needed_by[other].append(index)
@@ -32,7 +32,8 @@ def label(supports: Sequence[Support[N]]) -> dict[N, Status]:
     defeated, undecided, accepted = Status
     labels = dict.fromkeys(alive, undecided)
     news = [(node, accepted) for (node, _, _), count in zip(supports, waiting, strict=True) if not count]
-    while True:
+    while news:
+        weakened = set()
         while news:
             node, status = news.pop()
             if labels[node] is not undecided:
@@ -47,37 +48,41 @@ def label(supports: Sequence[Support[N]]) -> dict[N, Status]:
                 if waiting[index] > 0:
                     waiting[index] = -1
                     owner = supports[index][0]
-                    alive[owner] -= 1
-                    if not alive[owner]:
+                    alive[owner].remove(index)
+                    if alive[owner]:
+                        weakened.add(owner)
+                    else:
                         news.append((owner, defeated))
-        if needed_by:
-            news = [(node, defeated) for node in _unfounded(supports, waiting, needed_by, labels)]
-        if not news:
-            return labels
+        suspects = [node for node in weakened if labels[node] is undecided]
+        news = [(node, defeated) for node in _unfounded(suspects, supports, alive, needed_by, labels)]
+    return labels
 
 
 def _unfounded(
-    supports: Sequence[Support[N]], waiting: list[int], needed_by: dict[N, list[int]], labels: dict[N, Status]
-) -> Iterable[N]:
-    """Open nodes that only a circle of needs holds up. No finite argument is left for them."""
-    undecided = Status.UNDECIDED
-    lacking: dict[int, int] = {}  # for each live support, how many of its needs are open
-    for node, needers in needed_by.items():
-        if labels[node] is undecided:
-            for index in needers:
-                if waiting[index] > 0:
-                    lacking[index] = lacking.get(index, 0) + 1
-    if not lacking:
-        return ()
-    doubtful = {node for node, status in labels.items() if status is undecided}
-    ready = [index for index, count in enumerate(waiting) if count > 0 and index not in lacking]
-    for index in ready:  # the list grows as it is read
-        node = supports[index][0]
+    suspects: list[N],
+    supports: Sequence[Support[N]],
+    alive: dict[N, set[int]],
+    needed_by: dict[N, list[int]],
+    labels: dict[N, Status],
+) -> set[N]:
+    """Which of the suspects, and of what rests on them, only a circle of needs holds up: no finite argument is left."""
+    doubtful = set(suspects)
+    lacking: defaultdict[int, int] = defaultdict(int)  # for each live support, how many of its needs are in doubt
+    for node in suspects:  # the list grows as it is read
+        for index in needed_by.get(node, ()):
+            owner = supports[index][0]
+            if index in alive[owner] and labels[owner] is Status.UNDECIDED:
+                lacking[index] += 1
+                if owner not in doubtful:
+                    doubtful.add(owner)
+                    suspects.append(owner)
+    founded = [node for node in suspects if any(index not in lacking for index in alive[node])]
+    for node in founded:  # so does this one
         if node in doubtful:
             doubtful.remove(node)
-            for other in needed_by.get(node, ()):
-                if other in lacking:
-                    lacking[other] -= 1
-                    if not lacking[other]:
-                        ready.append(other)
+            for index in needed_by.get(node, ()):
+                if index in lacking:
+                    lacking[index] -= 1
+                    if not lacking[index]:
+                        founded.append(supports[index][0])
     return doubtful

@@ -9,7 +9,7 @@ from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.rulefile import RuleFile, read_rules
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.diagnostic import Diagnostic
-from hamlet_core.syntax.source import Source, read_source
+from hamlet_core.syntax.source import MAX_FILE_BYTES, Source, read_source
 from hamlet_core.syntax.terms import name_of, parts
 
 SHIPPED_PREFIX = "hamlet:"
@@ -129,4 +129,6 @@ class Program:
         except HamletError:
             self.missing.append(path)
             raise
+        if sum(len(read.text) for read in (*self._by_path.values(), source)) > MAX_FILE_BYTES:
+            raise HamletError(f"with {name} the rule files are over {MAX_FILE_BYTES // 10**6} MB in all, the limit")
         return self.add(source, origin)

@@ -1,6 +1,7 @@
 """One source's rules. A statement whose text was seen in the last version is not parsed again."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from hamlet_core.knowledge.rules import Logic, Origin, Rule, interpret
@@ -32,9 +33,12 @@ def read_rules(source: Source, origin: Origin, previous: RuleFile | None = None)
     file = RuleFile(source, origin, [], [], {})
     if len(source.text) > MAX_FILE_BYTES:
         return _give_up(file, 0, f"this text is over {MAX_FILE_BYTES // 10**6} MB, the limit for a rule file")
+    cuts = list(islice(cut(source.text), MAX_STATEMENTS + 1))
+    if len(cuts) > MAX_STATEMENTS:
+        return _give_up(file, cuts[-1][0], f"a rule file may have at most {MAX_STATEMENTS:,} statements")
     known = previous.memo if previous else {}
     rules, memo = file.rules, file.memo
-    for start, text in cut(source.text):
+    for start, text in cuts:
         pieces = memo[text] = known.get(text) or memo.get(text) or tuple(_understand(text))
         for offset, logic, flaws in pieces:
             if logic:
@@ -44,9 +48,6 @@ def read_rules(source: Source, origin: Origin, previous: RuleFile | None = None)
                 if len(file.diagnostics) > MAX_ERRORS:
                     message = f"stopped reading after {MAX_ERRORS} errors; is this a rule file?"
                     return _give_up(file, start + offset, message)
-        if len(rules) > MAX_STATEMENTS:
-            rules.clear()
-            return _give_up(file, start, f"a rule file may have at most {MAX_STATEMENTS:,} statements")
     return file
 
 

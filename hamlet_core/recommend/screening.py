@@ -12,7 +12,8 @@ from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.recommend.records import TOP, Finding, Recommendation
 from hamlet_core.space.blame import blame
 from hamlet_core.space.configuration import DomainKind
-from hamlet_core.space.constraints import Constraint, conflicts
+from hamlet_core.space.conflicts import conflicts
+from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.region import Region
 from hamlet_core.space.space import Space
 from hamlet_core.syntax.terms import negate, parts

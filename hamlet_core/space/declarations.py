@@ -9,6 +9,8 @@ from hamlet_core.space.configuration import Domain, DomainKind
 from hamlet_core.space.constraints import make_domain, values_of
 from hamlet_core.syntax.terms import Compound, name_of
 
+MAX_OPERATORS = 1_000
+
 
 class Declarations(NamedTuple):
     """The space before any constraint. `operators` has each step, and the task; `steps` leaves the task out."""
