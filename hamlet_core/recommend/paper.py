@@ -3,19 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 
-from hamlet_core.recommend.records import Finding
+from hamlet_core.explanation.wording import counted
+from hamlet_core.recommend.records import Finding, NoAdvice
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.syntax.terms import Compound, Items
 
 GOOD = 0.7, 1.0
 BAD = 0.0, 0.3
 MIN_SUPPORT = 0.5
+_ABOVE_ONE = ("positive_likelihood_ratio", "mutual_info_score")
 
 Steps = tuple[str, ...]
 
 
 def mine(scored: Iterable[tuple[Pipeline, float]], metric: str) -> list[Finding]:
     """All the rules, by falling support; among equals, those that rest on more trials come first."""
+    if metric.startswith("neg_") or metric in _ABOVE_ONE:
+        raise NoAdvice(
+            f"the paper's method calls scores from {GOOD[0]} to 1 good and from 0 to {BAD[1]} bad, but `{metric}` "
+            "is not on that scale; it needs a run with a metric such as balanced_accuracy or r2"
+        )
     bands: dict[tuple[str, tuple[float, float]], list[Steps]] = {}
     for (steps, algorithm), score in scored:
         for low, high in (GOOD, BAD):
@@ -27,10 +34,8 @@ def mine(scored: Iterable[tuple[Pipeline, float]], metric: str) -> list[Finding]
         if band == GOOD:
             patterns += [("mandatory_order", *found) for found in _ordered_pairs(trials)]
         for kind, steps, times in patterns:
-            evidence = (
-                f"Untested: seen in {times:,} of {len(trials):,} {algorithm} trial{'s' * (len(trials) > 1)} "
-                f"with {metric} {f'at least {band[0]}' if band == GOOD else f'at most {band[1]}'}"
-            )
+            seen = f"{times:,} of {counted(len(trials), f'{algorithm} trial')}"
+            evidence = f"Untested: seen in {seen} with {metric} from {band[0]:g} to {band[1]:g}"
             finding = Finding(Compound(kind, (Items(steps), algorithm)), "paper", times / len(trials), evidence)
             ranked.append(((-finding.support, -times, finding.conclusion), finding))
     return [finding for _, finding in sorted(ranked, key=lambda entry: entry[0])]

@@ -1,14 +1,20 @@
 """What mining found, and what that means under the rules as they are now."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, cast
 
+from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.space.constraints import Constraint, constraint_of
 from hamlet_core.syntax.terms import Compound, show
 
 TOP = 10
 UNTESTED = "These rules describe the trials so far. They were not tested, and may only reflect what was tried often."
+
+
+class NoAdvice(HamletError):
+    """The method cannot be applied to these trials. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Recommendation(Finding):
     @property
     def cautions(self) -> list[str]:
         """What to know before adopting it."""
-        rivals = ", ".join(f"`{rule.title}` ({rule.span.place})" for rule in self.clashes)
+        rivals = ", ".join(f"`{rule.title}` ({PurePath(rule.span.place).name})" for rule in self.clashes)
         said = {
             "already follows from the rules": self.known,
             f"clashes with {rivals}": self.clashes,

@@ -11,7 +11,7 @@ from hamlet_core.errors import LimitError
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.recommend.records import TOP, Finding, Recommendation
 from hamlet_core.space.blame import blame
-from hamlet_core.space.configuration import DomainKind
+from hamlet_core.space.configuration import Configuration, DomainKind
 from hamlet_core.space.conflicts import conflicts
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.region import Region
@@ -59,6 +59,12 @@ def compatible(
         if not all(joint) and not loses_algorithm:
             kept = together
     return kept
+
+
+def defeats(space: Space, finding: Finding, configuration: Configuration) -> bool:
+    """Whether the finding attacks a configuration of the space."""
+    algorithm = configuration.pipeline.algorithm
+    return not Region(space.declared, algorithm, [_on(space, algorithm, finding.constraint)]).allows(configuration)
 
 
 def _judge(analysis: Analysis, finding: Finding) -> Recommendation:
