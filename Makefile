@@ -45,3 +45,13 @@ vsix: $(EXTENSION)/node_modules/.package-lock.json
 
 lint-extension: $(EXTENSION)/node_modules/.package-lock.json
 	cd $(EXTENSION) && npm run --silent lint
+
+# The editors come from these variables, from PATH, or else from conda-forge. Neovim must be 0.11 or newer.
+NVIM_BIN ?= $(shell nvim --version 2>/dev/null | grep -qE '^NVIM v(0\.(1[1-9]|[2-9][0-9])|[1-9])' && command -v nvim || echo .tools/nvim/bin/nvim)
+CODE_SERVER_BIN ?= $(shell command -v code-server || echo .tools/code-server/bin/code-server)
+
+.tools/nvim/bin/nvim .tools/code-server/bin/code-server:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$(@F)" --override-channels --channel conda-forge $(@F)
+
+test-editors: .venv/ready vsix $(filter .tools/%,$(NVIM_BIN) $(CODE_SERVER_BIN))
+	NVIM_BIN="$(NVIM_BIN)" CODE_SERVER_BIN="$(CODE_SERVER_BIN)" $(BIN)/python -m pytest tests/editors/check_*.py $(PYTEST_ARGS)

@@ -67,7 +67,6 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
     vscode.window.onDidChangeActiveTextEditor(updateStatus),
     vscode.window.tabGroups.onDidChangeTabs(updateStatus),
     vscode.workspace.onDidOpenTextDocument(updateStatus),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => document.languageId === "hamlet" && refreshPanels()),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("hamlet.server") && server.restart()),
     vscode.workspace.onDidGrantWorkspaceTrust(start),
   );

@@ -86,7 +86,8 @@ export class Server {
   private createClient({ command, args }: Launcher): LanguageClient {
     const client: LanguageClient = new LanguageClient("hamlet", "HAMLET", { command, args: [...args, "lsp"] }, {
       documentSelector: ["file", "untitled"].map((scheme) => ({ language: "hamlet", scheme })),
-      initializationOptions: { status: true },
+      initializationOptions: () => ({ status: true, policy: vscode.workspace.getConfiguration("hamlet").get("policy") }),
+      synchronize: { configurationSection: "hamlet" },
       outputChannel: this.log,
       middleware: {
         // The library holds whole-text changes back for a quarter of a second, far longer than an analysis takes.
