@@ -1,0 +1,119 @@
+"""Gathering what the page shows, and filling in its template."""
+
+import base64
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import PurePath
+from typing import Any
+from xml.etree import ElementTree
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from hamlet_core.analysis import Analysis
+from hamlet_core.explanation.wording import counted, listed, printable, shortened
+from hamlet_core.graph.formats import render
+from hamlet_core.knowledge.metrics import METRICS
+from hamlet_core.recommend.advice import recommend
+from hamlet_core.recommend.records import UNTESTED, NoAdvice
+from hamlet_core.recommend.screening import shortlist
+from hamlet_core.report.predictions import confusion, residuals
+from hamlet_core.report.rules import rule_table
+from hamlet_core.report.scales import number, spanning
+from hamlet_core.report.scores import charts
+from hamlet_core.search.leaderboard import Entry, comparable_runs, open_store, rank
+from hamlet_core.search.records import Run
+from hamlet_core.space.configuration import Stage
+
+
+def render_report(analysis: Analysis) -> str:
+    """The whole page. It has no script and loads nothing."""
+    runs = comparable_runs(analysis)
+    with open_store(analysis) as store:
+        stored = store.count()
+        # From the runs already read, so that one that starts meanwhile cannot bring trials without a run.
+        trials = [t for t in store.trials(runs[-1].fingerprint) if t.run <= runs[-1].id] if runs else []
+    entries = rank(analysis, trials, runs[-1].metric) if runs else []
+    metric = runs[-1].metric if runs else analysis.settings.metric
+    failures = Counter(entry.trial.reason for entry in entries if entry.trial.reason and entry.score is None)
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            analysis=analysis,
+            space=analysis.space,
+            written=datetime.now().astimezone(),
+            metric=metric,
+            metric_summary=METRICS[metric].summary if metric in METRICS else "",
+            own_rules=rule_table(analysis, shipped=False),
+            shipped_rules=rule_table(analysis, shipped=True),
+            graph=_graph(analysis),
+            runs=runs,
+            entries=entries,
+            stored=stored,
+            states=Counter(entry.state for entry in entries),
+            failures=failures.most_common(5),
+            charts=charts(entries, runs, analysis.space.steps),
+            model=_model(analysis, runs, entries),
+            **_advice(analysis, entries),
+        )
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("hamlet_core.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": lambda value: "–" if value is None else number(value),
+        "whole": "{:,}".format,
+        "counted": counted,
+        "listed": listed,
+        "text": lambda text: printable(shortened(str(text))),
+        "file": lambda path: printable(PurePath(path).name),
+        "values": _values,
+    }
+    return environment
+
+
+def _values(stage: Stage) -> str:
+    return ", ".join(
+        f"{name}={value:.4g}" if type(value) is float else f"{name}={value}" for name, value in stage.values
+    )
+
+
+def _graph(analysis: Analysis) -> dict[str, Any]:
+    """As an image, where nothing in it can run, load or restyle the page."""
+    svg = render(analysis, "svg")
+    points = float(ElementTree.fromstring(svg).attrib["width"].removesuffix("pt"))
+    return {"base64": base64.b64encode(svg).decode(), "points": points}
+
+
+def _model(analysis: Analysis, runs: Sequence[Run], entries: Sequence[Entry]) -> dict[str, Any] | None:
+    """What the last finished run handed back."""
+    run = next((run for run in reversed(runs) if run.summary), None)
+    if run is None or (summary := run.summary) is None:
+        return None
+    with open_store(analysis) as store:
+        outcomes = store.outcomes(run.id)
+    eligible = {entry.trial.id for entry in entries if entry.eligible}
+    return {
+        "run": run,
+        "summary": summary,
+        "scale": spanning([summary.baseline, *summary.estimate[:3]]),
+        "stands": all(member.trial in eligible for member in summary.members),
+        "confusion": confusion(*outcomes, run.labels) if outcomes and run.labels else None,
+        "residuals": residuals(*outcomes) if outcomes and not run.labels else None,
+    }
+
+
+def _advice(analysis: Analysis, entries: Sequence[Entry]) -> dict[str, Any]:
+    try:
+        advice = shortlist(recommend(analysis, entries))
+    except NoAdvice as error:
+        return {"advice": [], "advice_note": f"None: {error}."}
+    return {"advice": advice, "advice_note": UNTESTED if advice else "The trials suggest no new rule."}
