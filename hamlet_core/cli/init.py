@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hamlet_core.errors import HamletError
+from hamlet_core.files import write_text
 
 if TYPE_CHECKING:
     from hamlet_core.knowledge.profile import TableProfile
@@ -51,9 +52,9 @@ def run(args: argparse.Namespace) -> int:
     if piped:
         print(text, end="")
     else:
-        _write(output, text, replace=args.force)
+        write_text(output, text)
     print(_summary(data, dataset.profile), file=sys.stderr if piped else sys.stdout, flush=True)
-    for note in (*survey.frame.attrs["notes"], *survey.target.notes):
+    for note in (*survey.frame.attrs.get("notes", ()), *survey.target.notes):
         print(f"note: {note}", file=sys.stderr)
     for warning in dataset.warnings:
         print(f"warning: {warning}", file=sys.stderr)
@@ -70,22 +71,18 @@ def _seen_from(folder: Path, data: Path) -> str:
     return Path(os.path.relpath(table, folder.resolve())).as_posix()
 
 
-def _write(output: Path, text: str, *, replace: bool) -> None:
-    with output.open("w" if replace else "x", encoding="utf-8") as file:
-        file.write(text)
-
-
 def _summary(data: Path, profile: "TableProfile") -> str:
     from rich.cells import cell_len, set_cell_size
 
+    from hamlet_core.data.cells import one_line
     from hamlet_core.data.remarks import treatment
-    from hamlet_core.data.starter import one_line, target_summary
+    from hamlet_core.data.starter import target_summary
 
     lines = [f"{data.name}: {profile.rows:,} rows", target_summary(profile), ""]
     # On a wide table, the ordinary columns make room for those that were treated specially.
     ranked = sorted(profile.columns, key=lambda column: treatment(column) in ("numeric", "categorical"))
     shown = set(ranked[:_MOST_COLUMNS])
-    names = {column: one_line(column.name) for column in profile.columns if column in shown}
+    names = {column: one_line(column.name, 40) for column in profile.columns if column in shown}
     width = max(map(cell_len, ["column", *names.values()]))
     lines.append(f"  {'column':<{width}}  {'distinct':>9}  {'gaps':>9}  taken for")
     for column, name in names.items():

@@ -6,6 +6,8 @@ Exported scripts embed this module (see `portable`).
 import re
 import unicodedata
 from collections import Counter
+from decimal import Decimal
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +24,7 @@ GAPS = frozenset(
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
 )
 # Among numbers or dates these are gaps too. Among words they may be a category.
-_WEAK_GAPS = frozenset({"none", "na", "n.a.", "nil", "missing", "-", "--", "–", "—", "."})
+_WEAK_GAPS = frozenset({"none", "na", "n.a.", "nil", "missing", "unknown", "-", "--", "–", "—", "."})
 _WEAK_GAPS |= {gap.casefold() for gap in GAPS}
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 _PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---")
@@ -32,6 +34,7 @@ _DRESSED = re.compile(
     r"(?P<body>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>(?:[eE][+-]?\d+)?)(?P<after>-?)"
     r"(?P<unit> ?[%$€£¥₹]| ?°[CF]?| [^\W\d_][\w/]{0,11})?"
 )
+_DURATION = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _BODY = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:(?:[,' ]\d{3})+|(?:,\d\d)+,\d{3}))(?:\.\d+)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
@@ -39,6 +42,7 @@ _BODY = {
 _TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _TRUTH = {"false": "0", "true": "1"}
 _LONGEST_NUMBER = 400  # characters
+_MARK_SAMPLE = 300  # cells
 
 
 class Words(NamedTuple):
@@ -69,13 +73,19 @@ class Parsed(NamedTuple):
 def spell(value: object) -> str:
     """A typed value as a file would hold it, without padding."""
     if isinstance(value, float | np.floating):
-        return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else str(value)
+        return str(int(value)) if float(value).is_integer() and abs(float(value)) < 1e16 else str(value)
     if isinstance(value, np.ndarray):
         value = value.tolist()
     text = str(value)
-    if not (text.isascii() and text.isprintable()):
+    if not _is_simple(text):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
     return text.strip()
+
+
+def one_line(text: str, most: int = 60) -> str:
+    """A user's text, made safe for a comment or a terminal."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:most])
+    return shown if len(text) <= most else f"{shown[:-1]}…"
 
 
 def loose(text: str) -> str:
@@ -100,8 +110,13 @@ def words(column: pd.Series, gaps: frozenset[str] = GAPS) -> Words:
         codes, values = pd.factorize(column)
     except TypeError:  # lists or records in the cells
         codes, values = pd.factorize(column.map(spell, na_action="ignore"))
+    texts = values.tolist()
+    simple = set(map(type, texts)) == {str} and _is_simple("".join(texts))
+    if simple and gaps.isdisjoint(texts) and list(map(str.strip, texts)) == texts:
+        return Words(codes, texts)
     index: dict[str, int] = {}
-    merged = [-1 if text in gaps else index.setdefault(text, len(index)) for text in map(spell, values.tolist())]
+    spelled = map(str.strip if simple else spell, texts)
+    merged = [-1 if text in gaps else index.setdefault(text, len(index)) for text in spelled]
     return Words(np.array([*merged, -1], dtype=np.intp)[codes], list(index))
 
 
@@ -123,17 +138,16 @@ def holds_numbers(column: pd.Series) -> bool:
 
 def mark_shown(texts: list[str]) -> str | None:
     """The decimal mark that the texts prove: `1,5` and `1.234,5` do, and `1,234` does not."""
-    return _proven_mark([_readings(text) for text in texts])
+    return _proven_mark([_readings(text) for text in texts[:_MARK_SAMPLE] if not text.isdecimal()])
 
 
 def decimal_mark(frame: pd.DataFrame) -> str | None:
     """The decimal mark of a table, for those of its columns that do not show their own."""
     marks = set()
-    for _, column in frame.head(1000).items():
-        if not holds_numbers(column):
-            texts = [text for text in words(column).texts if not is_gap(text)]
-            if all(map(is_number, texts[:20])):
-                marks.add(mark_shown(texts))
+    for _, column in frame.head(1000).select_dtypes(exclude="number").items():
+        texts = [text for text in words(column[~_typed(column)]).texts if not is_gap(text)]
+        if all(map(is_number, texts[:20])):
+            marks.add(mark_shown(texts))
     marks = (marks | {frame.attrs.get("decimal")}) - {None}
     return marks.pop() if len(marks) == 1 else frame.attrs.get("decimal")
 
@@ -142,24 +156,44 @@ def numbers(column: pd.Series, mark: str | None = None) -> Parsed:
     """Read a column as numbers. `mark` settles `1,234` and `1.234` where the column itself does not."""
     if holds_numbers(column):
         return Parsed(column.to_numpy(np.float64, na_value=np.nan), np.zeros(len(column), dtype=bool))
-    found = words(column)
+    if column.dtype.kind == "m":
+        return numbers(column.dt.total_seconds())
+    typed = _typed(column)
+    if not typed.any():
+        return numbers_in(words(column), mark)
+    read = numbers_in(words(column.mask(typed)), mark)
+    read.values[typed] = column[typed].astype(np.float64)
+    return read
+
+
+def numbers_in(found: Words, mark: str | None) -> Parsed:
+    """The same for a column's texts."""
+    if mark_shown(found.texts) == "." and all(map(_PLAIN.fullmatch, found.texts)):
+        return Parsed(found.spread(list(map(float, found.texts))), np.zeros(len(found.codes), dtype=bool), ".")
     readings = [_readings(text) for text in found.texts]
     shown = _proven_mark(readings)
     mark = shown or mark
     units = Counter(unit for _, _, unit in readings if unit)
     unit = units.most_common(1)[0][0] if units else ""
-    doubt = None
-    values = []
-    for text, (point, comma, own_unit) in zip(found.texts, readings, strict=True):
-        if own_unit and own_unit != unit:
-            values.append(np.nan)
-        elif point != point or (mark == "," and comma == comma):
-            values.append(comma)
-        else:
-            values.append(point)
-            if mark is None and "," in text and comma == comma:
-                doubt = doubt or text
-    return parsed(found, values, shown, unit, doubt)
+    values = [
+        np.nan if own not in ("", unit) else comma if point != point or (mark == "," and comma == comma) else point
+        for point, comma, own in readings
+    ]
+    return parsed(found, values, shown, unit, None if mark else _doubtful(found.texts, readings))
+
+
+def _doubtful(texts: list[str], readings: list[tuple[float, float, str]]) -> str | None:
+    """`1,234` is in doubt. `1.234` is not, unless it is spelled like `1.200` beside `980`."""
+    twofold = [text for text, (point, comma, _) in zip(texts, readings, strict=True) if abs(point - comma) > 0]
+    uneven = any(text.isdecimal() and int(text[:4]) for text in texts)
+    return next((text for text in twofold if "," in text or (uneven and re.search(r"\.\d\d0", text))), None)
+
+
+def _typed(column: pd.Series) -> NDArray[np.bool_]:
+    """The cells that hold a number as such, among texts. No decimal mark applies to them."""
+    if column.dtype != object or pd.api.types.infer_dtype(column) == "string":
+        return np.zeros(len(column), dtype=bool)
+    return np.array([isinstance(cell, Real | Decimal) and not isinstance(cell, bool) for cell in column], dtype=bool)
 
 
 def parsed(found: Words, values: Any, style: str | None, unit: str, doubt: str | None) -> Parsed:
@@ -172,14 +206,18 @@ def refuse_doubt(name: str, doubt: str | None) -> None:
     """Stop, rather than guess, where a column's cells can be read in two ways."""
     if doubt and is_number(doubt):
         raise DataError(
-            f'column "{name}" holds "{doubt}", and nothing in the table shows whether the comma marks '
-            "decimals or thousands; save the numbers with a decimal point and no thousands separator"
+            f'column "{name}" holds "{doubt}", and nothing in the table shows whether that has decimals or '
+            "thousands; save it with commas between cells, a decimal point and no thousands separator"
         )
     if doubt:
         raise DataError(
-            f'column "{name}" holds "{doubt}", and no date in it shows whether the day or the month '
-            "comes first; save the dates as YYYY-MM-DD"
+            f'column "{name}" holds "{doubt}", and no date in it shows whether the day, the month or the '
+            "year comes first; save the dates as YYYY-MM-DD"
         )
+
+
+def _is_simple(text: str) -> bool:
+    return text.isascii() and text.isprintable()
 
 
 def _plain_letters(text: str) -> str:
@@ -202,6 +240,9 @@ def _readings(text: str) -> tuple[float, float, str]:
             return float(text), float(text), ""
         grouped = text[-4:-3] == "." and _BODY[","].fullmatch(text.lstrip("+-"))
         return float(text), float(text.replace(".", "")) if grouped else np.nan, ""
+    if clock := _DURATION.fullmatch(text):
+        seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3] or 0)
+        return seconds, seconds, "h:mm"
     bracketed = text.startswith("(") and text.endswith(")")
     match = _DRESSED.fullmatch(text[1:-1] if bracketed else text)
     if not match:

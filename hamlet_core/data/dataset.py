@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hamlet_core.data.cells import Floats, Indices, Parsed, numbers, refuse_doubt, spell, words
+from hamlet_core.data.cells import Floats, Indices, Parsed, loose, numbers, refuse_doubt, spell, words
 from hamlet_core.data.columns import Column
 from hamlet_core.data.dates import dates
 from hamlet_core.data.encoding import Encoding, fit_encoding
+from hamlet_core.data.names import listed, matching
 from hamlet_core.data.profiling import take_survey
 from hamlet_core.data.remarks import notes_on, warnings_on
 from hamlet_core.data.survey import Survey, survey_frame, target_column
 from hamlet_core.data.target import did_you_mean, positive_class
-from hamlet_core.data.transform import listed
 from hamlet_core.errors import DataError
 from hamlet_core.knowledge.profile import TableProfile, Task
 from hamlet_core.knowledge.settings import Settings
@@ -64,11 +64,13 @@ def dataset_from_frame(
     if settings.data:
         categorical, numeric = {*categorical, *settings.data.categorical}, {*numeric, *settings.data.numeric}
     survey = survey_frame(frame, y, settings.task, categorical, numeric)
+    name, target = survey.profile.target, target_column(y).iloc[survey.target.rows]
+    if name in survey.headers and survey.frame[name].tolist() == target.tolist():  # fit(table, table["churn"])
+        settings = settings._replace(ignored=settings.ignored | {name})
     dataset = dataset_from_survey(survey, settings)
     if not dataset.labels:
         return dataset
-    first = survey.target.rows[np.unique(dataset.y, return_index=True)[1]]
-    return replace(dataset, label_values=tuple(target_column(y).iloc[first].tolist()))
+    return replace(dataset, label_values=tuple(target.iloc[np.unique(dataset.y, return_index=True)[1]].tolist()))
 
 
 def profile_frame(
@@ -87,15 +89,18 @@ def dataset_from_survey(survey: Survey, settings: Settings) -> Dataset:
     """Encode a table that has been read."""
     profile, target = survey.profile, survey.target
     _require_variety(survey)
-    used = _features(survey, settings)
+    left_out = _left_out(survey, settings)
+    used = _features(survey, left_out)
     groups, times = _groups(survey, settings), _times(survey, settings)
     positive = positive_class(target, profile.target, settings.positive)
-    encoding, matrix = fit_encoding(used, [column.name for column in profile.columns], profile.rows)
-    digest = hashlib.sha256(json.dumps([profile.task, target.labels, encoding.plans]).encode())
-    for array in (matrix, target.y, groups, times):
+    encoded = fit_encoding(used, profile.rows, timed=times is not None)
+    separator, mark = survey.frame.attrs.get("separator"), survey.frame.attrs["decimal"]
+    encoding = Encoding(encoded.plans, tuple(survey.headers), {separator: mark} if separator and mark else {})
+    digest = hashlib.sha256(json.dumps([profile.task, target.labels]).encode() + encoded.digest)
+    for array in (target.y, groups, times):
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
     return Dataset(
-        X=matrix,
+        X=encoded.matrix,
         y=target.y,
         labels=target.labels,
         label_values=target.labels,
@@ -106,7 +111,7 @@ def dataset_from_survey(survey: Survey, settings: Settings) -> Dataset:
         times=times,
         profile=profile,
         fingerprint=digest.hexdigest(),
-        notes=tuple(notes_on(survey, settings, positive)),
+        notes=tuple(notes_on(survey, settings, left_out, positive)),
         warnings=tuple(warnings_on(survey, settings, used, times)),
     )
 
@@ -127,8 +132,13 @@ def _require_variety(survey: Survey) -> None:
         )
 
 
-def _features(survey: Survey, settings: Settings) -> list[Column]:
-    left_out = set(map(spell, settings.left_out))
+def _left_out(survey: Survey, settings: Settings) -> set[str]:
+    """`ignore("age")` still holds when the header is saved as `Age`, and for a second column called `age`."""
+    named = {column for name in settings.left_out for column in matching(name, survey.headers)}
+    return named | {column for column, header in survey.headers.items() if header in named}
+
+
+def _features(survey: Survey, left_out: set[str]) -> list[Column]:
     used = [c for c in survey.columns if c.profile.usable and c.profile.name not in left_out]
     if not used:
         reasons = [
@@ -152,18 +162,22 @@ def _validation_column(survey: Survey, settings: Settings, kind: str) -> Column 
     columns = {column.profile.name: column for column in survey.columns}
     if name == survey.profile.target and name not in columns:
         raise DataError(f'`validation({kind}(…))` names the target "{name}"; it needs another column')
-    if name not in columns:
+    found = matching(name, columns)
+    if len(found) != 1:
         hint = did_you_mean(name, list(columns), "columns")
         raise DataError(f'`validation({kind}(…))` names "{name}", but the table has no such column; {hint}')
-    return columns[name]
+    return columns[found[0]]
 
 
 def _groups(survey: Survey, settings: Settings) -> Indices | None:
     column = _validation_column(survey, settings, "group")
     if column is None:
         return None
-    # The rows without a group may all be of one, so they stay together.
-    return pd.factorize(words(survey.frame[column.profile.name]).codes)[0]
+    # Joining two groups costs little, and parting one leaks. So spellings that look alike are one group,
+    # and so are the rows without any.
+    found = words(survey.frame[column.profile.name])
+    alike = pd.factorize(np.array([*map(loose, found.texts), ""], dtype=object))[0]
+    return pd.factorize(alike[found.codes])[0]
 
 
 def _times(survey: Survey, settings: Settings) -> Floats | None:

@@ -1,19 +1,21 @@
 """Turn columns into numbers ahead of the pipeline. The target plays no part, so it cannot leak."""
 
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from hamlet_core.data.cells import Floats, Parsed, Words, loose
+from hamlet_core.data.cells import Floats, Words, loose
 from hamlet_core.data.columns import Column
 from hamlet_core.data.dates import date_part
 from hamlet_core.data.reading import read_for
-from hamlet_core.data.transform import LARGEST, Warn, encode, fill_block, tokens
+from hamlet_core.data.transform import LARGEST, Block, Warn, assemble, encode, features, tokens
 
 # Categories and texts share this many features, and fewer where the matrix would pass _MOST_CELLS.
 _MOST_FEATURES = 512
@@ -23,6 +25,7 @@ _MOST_INDICATORS = 64
 _MOST_WORDS = 256
 _MOST_LEVELS = 10_000
 _TEXTS_COUNTED = 20_000
+_ROWS_FOR_MEDIAN = 50_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Encoding:
 
     plans: tuple[dict[str, Any], ...]
     table: tuple[str, ...]  # every column seen in training, used or not, in the order of a bare array
+    marks: dict[str, str] = field(default_factory=dict)  # the training file's separator, and its decimal mark
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -47,31 +51,39 @@ class Encoding:
         return read_for(path, self.to_dict())
 
     def transform(self, frame: Any, warn: Warn = lambda _: None) -> Floats:
-        """One row for each of the table's. `warn` hears of unreadable cells, and of new gaps being filled."""
+        """One row for each of the table's. `warn` hears of whatever was not as in training."""
         return encode(frame, self.to_dict(), warn)
 
     def to_dict(self) -> dict[str, Any]:
         """Lists, dictionaries, strings and finite numbers only."""
-        return {"columns": list(self.plans), "table": list(self.table)}
+        return {"columns": list(self.plans), "table": list(self.table), "marks": self.marks}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Encoding":
         """The inverse of `to_dict`."""
-        return cls(tuple(data["columns"]), tuple(data["table"]))
+        return cls(tuple(data["columns"]), tuple(data["table"]), data["marks"])
 
 
-def fit_encoding(columns: Sequence[Column], table: Sequence[str], rows: int) -> tuple[Encoding, Floats]:
-    """The encoding of these columns, and their matrix."""
+class Encoded(NamedTuple):
+    """The training rows as numbers, and how they came to be."""
+
+    plans: tuple[dict[str, Any], ...]
+    matrix: Floats
+    digest: bytes  # of both
+
+
+def fit_encoding(columns: Sequence[Column], rows: int, *, timed: bool) -> Encoded:
+    """Encode these columns. `timed` says that later rows must tell nothing about earlier ones."""
     room = _room_each(columns, rows)
-    plans = [_plan(column, room) for column in columns]
-    matrix = np.empty((rows, sum(len(plan["features"]) for plan in plans)))
-    start = 0
-    for column, plan in zip(columns, plans, strict=True):
-        block = matrix[:, start : start + len(plan["features"])]
-        start += len(plan["features"])
-        fill_block(block, plan, column.cells.values if isinstance(column.cells, Parsed) else column.cells)
+    plans = tuple(_plan(column, room, timed) for column in columns)
+    blocks = [features(plan, column.cells) for plan, column in zip(plans, columns, strict=True)]
+    digest = hashlib.sha256()
+    for column, plan, block in zip(columns, plans, blocks, strict=True):
         plan["typical"] = None if column.profile.missing else _typical(column, block)
-    return Encoding(tuple(plans), tuple(table)), matrix
+        digest.update(json.dumps(plan["features"]).encode())
+        digest.update(np.ascontiguousarray(block.table).data)
+        digest.update(b"" if block.codes is None else block.codes.astype(np.int32).data)
+    return Encoded(plans, assemble(blocks, rows), digest.digest())
 
 
 def _room_each(columns: Sequence[Column], rows: int) -> int:
@@ -90,55 +102,51 @@ def _room_each(columns: Sequence[Column], rows: int) -> int:
     return _MOST_WORDS
 
 
-def _typical(column: Column, block: Floats) -> list[float]:
-    if isinstance(column.cells, Parsed):
-        return [float(np.median(feature)) for feature in block.T]
+def _typical(column: Column, block: Block) -> list[float]:
+    table, codes = block
+    if not isinstance(column.cells, Words) or codes is None:
+        return [float(value) for value in np.median(table[:: 1 + len(table) // _ROWS_FOR_MEDIAN], axis=0)]
     if column.profile.kind == "text":
-        return [float(block[:, 0].mean())] + [0.0] * (block.shape[1] - 1)
+        return [float(table[codes, 0].mean())] + [0.0] * (table.shape[1] - 1)
     texts, counts = column.cells.texts, column.cells.counts()
     # pandas reads the word `None` as a gap, so where that is a category, a gap is most likely that word.
     code = min(range(len(texts)), key=lambda at: (texts[at] != "None", -counts[at], texts[at]))
-    return [float(value) for value in block[(column.cells.codes == code).argmax()]]
+    return [float(value) for value in table[codes[(column.cells.codes == code).argmax()]]]
 
 
-def _plan(column: Column, room: int) -> dict[str, Any]:
+def _plan(column: Column, room: int, timed: bool) -> dict[str, Any]:
     name, kind, cells = column.profile.name, column.profile.kind, column.cells
-    plan: dict[str, Any] = {"name": name, "kind": kind}
+    plan: dict[str, Any] = {"name": name, "kind": "flag" if column.flag else kind}
     if isinstance(cells, Words):
-        if column.flag:
-            return plan | {"kind": "flag", "features": [f"{name}={cells.texts[0]}"]}
-        return plan | (_text_plan if kind == "text" else _category_plan)(name, cells, room)
+        return plan | (_text_plan(name, cells, room) if kind == "text" else _category_plan(name, cells, room, timed))
     plan |= {"style": cells.style, "unit": cells.unit, "untidy": bool(cells.unreadable.any())}
     values = cells.values[np.abs(cells.values) <= LARGEST]
     if kind == "numeric":
         return plan | {"features": [name], "range": [float(values.min()), float(values.max())]}
     parts = [part for part in ("year", "month", "day", "weekday", "hour") if np.ptp(date_part(values, part))]
-    parts = parts or ["year"]
-    return plan | {"features": [f"{part}({name})" for part in parts], "parts": parts}
+    return plan | {"features": [f"{part}({name})" for part in parts or ["year"]], "parts": parts or ["year"]}
 
 
-def _category_plan(name: str, cells: Words, room: int) -> dict[str, Any]:
+def _category_plan(name: str, cells: Words, room: int, timed: bool) -> dict[str, Any]:
     room = min(room, _MOST_INDICATORS)
-    counts = cells.counts()
-    many = len(counts) > room
-    kept = np.flatnonzero(counts > 1) if many else np.arange(len(counts))  # one row teaches nothing
-    keys = {at: (loose(cells.texts[at]), cells.texts[at]) for at in kept.tolist()}
+    texts, counts = cells.texts, cells.counts()
+    many = len(texts) > room
+    # One row teaches nothing. But under time, that a customer never comes again is for the future to show.
+    kept = np.flatnonzero(counts > (1 if many and not timed else 0))
+    keys = {at: (loose(texts[at]), texts[at]) for at in kept.tolist()}
     # Ties go by spelling. The order of the rows would give the target away in a table sorted by it.
     order = sorted(keys, key=lambda at: (-counts[at], keys[at]))[:_MOST_LEVELS]
-    levels = [cells.texts[at] for at in order]
+    levels = [texts[at] for at in order]
     indicators = min(room - 2, len(levels)) if many else len(levels)
-    features = [f"{name}={level}" for level in levels[:indicators]]
+    names = [f"{name}={level}" for level in levels[:indicators]]
+    plan: dict[str, Any] = {"levels": levels, "indicators": indicators}
     if not many:
-        features = features[1:] if len(levels) == 2 else features
-        return {"features": features, "levels": levels, "indicators": indicators, "counts": None}
+        return plan | {"features": names[1:] if len(levels) == 2 else names}
+    if not timed:
+        names.append(f"frequency({name})")
+        plan["counts"] = counts[order].tolist()
     place = {at: rank for rank, at in enumerate(sorted(order, key=keys.__getitem__))}
-    return {
-        "features": [*features, f"frequency({name})", f"order({name})"],
-        "levels": levels,
-        "indicators": indicators,
-        "counts": counts[order].tolist(),
-        "places": [place[at] for at in order],
-    }
+    return plan | {"features": [*names, f"order({name})"], "places": [place[at] for at in order]}
 
 
 def _text_plan(name: str, cells: Words, room: int) -> dict[str, Any]:

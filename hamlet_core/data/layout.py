@@ -4,119 +4,84 @@ Exported scripts embed this module (see `portable`).
 """
 
 import csv
-import glob
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import duckdb
-
 from hamlet_core.data.cells import is_number, name_key, spell
+from hamlet_core.errors import DataError
 
-_SEPARATORS = "\t;,|"  # a comma turns up inside cells, so the rarer ones win a tie
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
+_SEPARATORS = ",;\t|"
+_REMARK = re.compile(r"```|#(?:[\s#]|$)")
 _HEADER_WITHIN = 100  # rows
-_SNIFFED_ROWS = 200
-
-
-class Dialect(NamedTuple):
-    """How cells are separated and quoted."""
-
-    separator: str
-    quote: str = '"'
-    escape: str | None = None
-
-    def options(self) -> dict[str, Any]:
-        """The keywords that both `csv` and pandas take."""
-        return {
-            "delimiter": self.separator,
-            "quotechar": self.quote or None,
-            "quoting": csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-            "escapechar": self.escape,
-            "skipinitialspace": True,
-        }
+_SNIFFED_CHARACTERS = 20_000
+_SNIFFED_LINES = 10  # at the least
 
 
 class Layout(NamedTuple):
     """The top of a table."""
 
-    dialect: Dialect
+    dialect: dict[str, Any]  # keywords that both `csv` and pandas take
     header: list[str]
     skip: int  # the lines before the first row of data
     rows: list[list[str]]  # the first rows of data
 
 
-@contextmanager
-def query(path: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Run SQL whose one parameter is the file. DuckDB can reach no other file, extension or host."""
-    literal = str(path.absolute())
-    pattern = glob.escape(literal)
-    with duckdb.connect(
-        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    ) as connection:
-        connection.execute("SET enable_progress_bar = false; SET temp_directory = ''; SET TimeZone = 'UTC'")
-        connection.execute("SET allowed_paths = ?", [[literal, pattern]])
-        connection.execute("SET enable_external_access = false")
-        yield connection.execute(sql, [pattern])
-
-
-def records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
+def records(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of the line on which it ends."""
     csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(lines, **dialect.options())
+    reader = csv.reader(lines, **dialect)
     for row in reader:
         yield reader.line_num, row
 
 
 def is_remark(row: list[str]) -> bool:
     """Whether a row could be a comment, or the fence around a table that was pasted from a page."""
-    return bool(row) and row[0].startswith(("#", "```"))
+    return bool(row) and bool(_REMARK.match(row[0]) or (len(row) == 1 and row[0].startswith("#")))
 
 
-def find_layout(path: Path, head: list[str], expected: Collection[str]) -> Layout | None:
-    """The layout shown by a file's first lines, or None if they are blank. `expected` names some columns."""
-    hint = _EXCEL_HINT.fullmatch(head[0].rstrip("\r\n")) if head else None
-    if hint:
-        head = ["\n", *head[1:]]
-    # DuckDB drops rows, or gives up, where a file is untidy. So its answer has to make the first
-    # lines at least as even as the usual separators do.
-    dialects = [Dialect(separator) for separator in (hint[1] if hint else _SEPARATORS)]
-    dialects += [] if hint else _sniffed(path)
-    dialects.append(Dialect("\t", quote=""))
-    keys = {name_key(name) for name in expected}
-    layouts = filter(None, (_layout(head, dialect, keys) for dialect in dict.fromkeys(dialects)))
-    return max(layouts, key=lambda layout: _merit(layout, keys), default=None)
-
-
-def _sniffed(path: Path) -> list[Dialect]:
-    sql = f"""SELECT Delimiter, Quote, Escape
-              FROM sniff_csv(?, all_varchar = true, header = false, sample_size = {_SNIFFED_ROWS})"""
-    try:
-        with query(path, sql) as result:
-            separator, quote, escape = result.fetchall()[0]
-    except duckdb.Error:
-        return []
-    quote = "'" if quote == "'" else '"'
-    return [Dialect(separator[0], quote, "\\" if escape == "\\" else None)]
-
-
-def _layout(head: list[str], dialect: Dialect, keys: set[str]) -> Layout | None:
+def find_layout(path: Path, head: list[str], expected: Collection[str]) -> Layout:
+    """The layout shown by a file's first lines. `expected` names some columns."""
+    lines = [line for line in head if line.strip()]
+    dialect = _dialect(path, lines, expected)
     rows = [(line, row) for line, row in records(head, dialect) if any(map(str.strip, row))]
     if not rows:
-        return None
-    at = _header_row([row for _, row in rows[:_HEADER_WITHIN]], keys)
+        raise DataError(f"{path} is empty")
+    at = _header_row([row for _, row in rows[:_HEADER_WITHIN]], set(map(name_key, expected)))
     return Layout(dialect, list(map(spell, rows[at][1])), rows[at][0], [row for _, row in rows[at + 1 :]])
 
 
-def _merit(layout: Layout, keys: set[str]) -> tuple[bool, bool, float, bool]:
-    width = len(layout.header)
-    rows = [row for row in layout.rows if len(row) == width or not is_remark(row)]
-    even = sum(len(row) >= width and not any(row[width:]) for row in rows) / len(rows) if rows else 1.0
-    named = bool(keys & set(map(name_key, layout.header)))
-    return named, width > 1 and even > 0.5, even, width > 1
+def _dialect(path: Path, lines: list[str], expected: Collection[str]) -> dict[str, Any]:
+    import clevercsv  # slow to import, and data frames do without it
+
+    lines = lines[: max(_SNIFFED_LINES, "".join(lines)[:_SNIFFED_CHARACTERS].count("\n"))]
+    sample = "".join(lines).replace("\0", "")  # fixed-width exports pad with it, and the library refuses it
+    found = clevercsv.Detector().detect(sample, delimiters=_beside(expected, lines))
+    if found is None:
+        raise DataError(f"{path} can be split into cells in several ways; save it with commas and quotation marks")
+    # Most tab-separated files know no quoting, so there a stray quotation mark is a letter like any other.
+    unquoted = found.delimiter == "\t" and not found.quotechar and '"' in sample
+    return {
+        "delimiter": found.delimiter or "\x1f",  # a lone column, in which a comma separates nothing
+        "quotechar": "'" if found.quotechar == "'" else '"',
+        "quoting": csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        "escapechar": "\\" if found.escapechar == "\\" else None,
+        "skipinitialspace": True,
+    }
+
+
+def _beside(names: Collection[str], lines: list[str]) -> list[str]:
+    """The separators that stand beside a known column name, or all of them if no line holds such a name."""
+    wanted = {name.casefold() for name in names}
+    naming = [
+        (separator, line)
+        for line in lines
+        for separator in _SEPARATORS
+        if not wanted.isdisjoint(cell.strip("\"' \n") for cell in line.casefold().split(separator))
+    ]
+    return sorted({separator for separator, line in naming if separator in line} if naming else _SEPARATORS)
 
 
 def _header_row(rows: list[list[str]], keys: set[str]) -> int:
@@ -130,15 +95,20 @@ def _header_row(rows: list[list[str]], keys: set[str]) -> int:
         blank = {at for at in used if at >= len(row) or not row[at].strip()}
         return len(blank - {0}) <= len(used) / 4  # an index column has no name
 
+    def hits(row: list[str]) -> int:
+        return len(keys.intersection(name_key(spell(cell)) for cell in row))
+
     first = next((at for at, row in enumerate(rows) if spans(row)), 0)
-    hits = [len(keys.intersection(name_key(spell(cell)) for cell in row)) for row in rows] if keys else [0]
-    named = [at for at, count in enumerate(hits) if count == max(hits) > 0]
+    if hits(rows[first]) == len(keys):
+        return first
     # The expected names overrule that, where they are not a title's words or a column's values.
+    counts = list(map(hits, rows))
+    named = [at for at, count in enumerate(counts) if count == max(counts) > 0]
     if not named or first in named:
         return first
-    above = [at for at in named if at < first and len(rows[at]) == width]
+    above = [at for at in named if at < first and sum(map(bool, rows[at])) > 1]
     if above:
-        return above[-1] if sum(map(bool, rows[above[-1]])) > 1 and _has_number(rows[first]) else first
+        return above[-1] if max(counts) > 1 or _has_number(rows[first]) else first
     below = [at for at in named if at > first and spans(rows[at]) and not _has_number(rows[at])]
     return below[0] if below and named[-1] == below[0] else first
 

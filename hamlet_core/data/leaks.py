@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hamlet_core.data.cells import Floats, Words
+from hamlet_core.data.cells import Floats, Indices, Words
 from hamlet_core.data.columns import Column
 from hamlet_core.data.target import Target
 from hamlet_core.data.transform import LARGEST
@@ -21,15 +21,16 @@ def giveaways(columns: list[Column], target: Target) -> list[str]:
     return [
         column.profile.name
         for column in columns
-        if _skill(_values(column)[rows], y, target.task == "classification") >= _NEAR_PERFECT
+        if _skill(_values(column, rows), y, target.task == "classification") >= _NEAR_PERFECT
     ]
 
 
-def _values(column: Column) -> Floats:
+def _values(column: Column, rows: Indices) -> Floats:
     if isinstance(column.cells, Words):
-        return column.cells.codes.astype(np.float64)
+        # Codes follow the order of the rows, which says a lot about the target in a table sorted by it.
+        return np.random.default_rng(0).random(len(column.cells.texts) + 1)[column.cells.codes[rows]]
     # A gap is a value here: a cancellation date that only those who left have gives them away.
-    return np.nan_to_num(np.clip(column.cells.values, -LARGEST, LARGEST), nan=-4 * LARGEST)
+    return np.nan_to_num(np.clip(column.cells.values[rows], -LARGEST, LARGEST), nan=-4 * LARGEST)
 
 
 def _skill(x: Floats, y: Floats, classes: bool) -> float:

@@ -5,14 +5,15 @@ import sys
 from importlib.resources import files
 
 # Each may import only those before it, `DataError`, and other people's packages.
-_ENCODER = ("cells", "dates", "transform")
-_READER = ("layout", "delimited", "reading")
+_ENCODER = ("cells", "dates", "names", "transform")
+_READER = ("layout", "margins", "delimited", "reading")
 
 
 def source(*, reader: bool = True) -> str:
     """Python that defines `DataError`, `encode(frame, encoding)` and `read_for(path, encoding)`.
 
-    `encoding` is `Encoding.to_dict()`. Without the reader, the code needs only NumPy and pandas.
+    `encoding` is `Encoding.to_dict()`. Without the reader, the code needs only NumPy and pandas. With it,
+    CSV needs CleverCSV too, Parquet DuckDB, and ARFF liac-arff.
     """
     plain: set[str] = set()
     named: dict[str, set[str]] = {}

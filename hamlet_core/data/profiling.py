@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import tempfile
 import time
 from contextlib import suppress
 from functools import cache
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
+from hamlet_core.files import write_text
 from hamlet_core.knowledge.profile import ColumnProfile, DataRequest, TableProfile
 
 if TYPE_CHECKING:
@@ -81,13 +81,7 @@ def _outwait_clock(path: Path) -> None:
 
 def _store(entry: Path, text: str) -> None:
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=entry.parent)
-    try:
-        with os.fdopen(descriptor, "w", encoding="ascii") as file:
-            file.write(text)
-        os.replace(draft, entry)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    write_text(entry, text)
     entries = list(entry.parent.iterdir())
     if len(entries) > _MOST_ENTRIES:
         for old in sorted(entries, key=os.path.getmtime)[: _MOST_ENTRIES // 2]:

@@ -1,6 +1,6 @@
 """What the user should hear about a table before a search starts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -8,8 +8,9 @@ from hamlet_core.data.cells import Floats, Parsed
 from hamlet_core.data.columns import Column
 from hamlet_core.data.folds import default_validation
 from hamlet_core.data.leaks import giveaways
+from hamlet_core.data.names import listed
 from hamlet_core.data.survey import Survey
-from hamlet_core.data.transform import LARGEST, listed, misfit, unreadable_warning
+from hamlet_core.data.transform import LARGEST, misfit, unreadable_warning
 from hamlet_core.knowledge.profile import ColumnProfile
 from hamlet_core.knowledge.settings import Settings
 from hamlet_core.syntax.terms import quote
@@ -21,7 +22,7 @@ _MOST_WARNINGS = 5  # of one sort
 def treatment(column: ColumnProfile) -> str:
     """What a column was taken for, and what becomes of it."""
     if column.kind == "categorical" and column.distinct > _MANY_CATEGORIES:
-        return "many categories, the rarer ones encoded by frequency"
+        return "many categories, of which the rarer share their features"
     if column.kind == "constant" and not column.distinct:
         return "empty, left out"
     return {
@@ -34,20 +35,20 @@ def treatment(column: ColumnProfile) -> str:
     }[column.kind]
 
 
-def notes_on(survey: Survey, settings: Settings, positive: int | None) -> Iterator[str]:
+def notes_on(survey: Survey, settings: Settings, left_out: Collection[str], positive: int | None) -> Iterator[str]:
     """The choices that were made for the user."""
     yield from survey.frame.attrs.get("notes", ())
     yield from survey.target.notes
     treated: dict[str, list[str]] = {}
     for column in survey.profile.columns:
-        if column.name not in settings.left_out and treatment(column) not in ("numeric", "categorical"):
+        if column.name not in left_out and treatment(column) not in ("numeric", "categorical"):
             treated.setdefault(treatment(column), []).append(column.name)
     for how, names in treated.items():
         yield f"Column{'s' if len(names) > 1 else ''} {listed(names)}: {how}."
     if positive is not None and settings.positive is None:
         counts = {count for _, count in survey.profile.classes}
         why = "the rarer one" if len(counts) > 1 else "as both are equally common"
-        yield f'The positive class is "{survey.target.labels[positive]}", {why}.'
+        yield f"The positive class is {listed([survey.target.labels[positive]])}, {why}."
 
 
 def warnings_on(survey: Survey, settings: Settings, used: list[Column], times: Floats | None) -> Iterator[str]:
@@ -76,7 +77,7 @@ def _rare_classes(survey: Survey, settings: Settings) -> Iterator[str]:
     if len(rare) == 1:
         label, count = rare[0]
         rows = "1 row" if count == 1 else f"{count} rows"
-        yield f'Class "{label}" has only {rows}, too few for {folds} folds; scores say little about it.'
+        yield f"Class {listed([label])} has only {rows}, too few for {folds} folds; scores say little about it."
     elif rare:
         labels = listed([label for label, _ in rare])
         yield f"Classes {labels} have fewer rows than the {folds} folds; scores say little about them."

@@ -1,11 +1,13 @@
 """The text of a first rule file for a table."""
 
-from hamlet_core.data.cells import Parsed
+from hamlet_core.data.cells import Parsed, one_line
 from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.leaks import giveaways
 from hamlet_core.data.survey import Survey
 from hamlet_core.knowledge.profile import TableProfile
 from hamlet_core.knowledge.settings import Settings
+from hamlet_core.syntax.formatter import format_source
+from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import quote
 
 _METRICS = {"classification": "balanced_accuracy", "regression": "r2"}
@@ -17,19 +19,13 @@ def starter_settings(survey: Survey) -> Settings:
     return Settings(survey.profile.task, _METRICS[survey.profile.task])
 
 
-def one_line(text: str, most: int = 40) -> str:
-    """A user's text, made safe for a comment or a terminal."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
 def target_summary(profile: TableProfile) -> str:
     """The task, and the commonest classes."""
-    start = f'Target "{one_line(profile.target)}": {profile.task}'
+    start = f'Target "{one_line(profile.target, 40)}": {profile.task}'
     if not profile.classes:
         return start
     classes = sorted(profile.classes, key=lambda pair: -pair[1])
-    shown = ", ".join(f"{one_line(label)} ({count:,})" for label, count in classes[:6])
+    shown = ", ".join(f"{one_line(label, 24)} ({count:,})" for label, count in classes[:6])
     return f"{start}, {len(classes)} classes: {shown}{', …' if len(classes) > 6 else ''}"
 
 
@@ -42,6 +38,7 @@ def starter_rules(survey: Survey, dataset: Dataset, path: str) -> str:
         (f"task({profile.task}).", ""),
         (f"metric({_METRICS[profile.task]}).", "any scikit-learn scorer"),
         ("budget(60).", "seconds for each run"),
+        ("ensemble(8).", "blend up to this many pipelines; 1 gives a single, readable one"),
     ]
     columns = [
         (f"ignore({quote(column.name)}).", "an identifier" if column.kind == "identifier" else "constant")
@@ -79,10 +76,9 @@ def starter_rules(survey: Survey, dataset: Dataset, path: str) -> str:
         _block("% The columns", columns) if columns else "",
         _block("% What you know. `hamletc check` shows where rules conflict.", rules),
     ]
-    return "\n".join(filter(None, blocks))
+    return format_source(Source("starter", "\n".join(filter(None, blocks))))
 
 
 def _block(title: str, statements: list[tuple[str, str]]) -> str:
-    width = min(48, max(len(statement) for statement, _ in statements))
-    lines = [f"{statement:<{width}}  % {why}" if why else statement for statement, why in statements]
+    lines = [f"{statement}  % {why}" if why else statement for statement, why in statements]
     return "\n".join([title, *lines, ""])

@@ -24,7 +24,8 @@ from hamlet_core.data.cells import (
     spell,
     words,
 )
-from hamlet_core.data.transform import LARGEST, listed
+from hamlet_core.data.names import listed
+from hamlet_core.data.transform import LARGEST, misfit
 from hamlet_core.errors import DataError
 from hamlet_core.knowledge.profile import Task
 
@@ -57,8 +58,10 @@ def read_target(
     name: str, column: pd.Series, task: Task | None, mark: str | None, gaps: Sequence[str] | None
 ) -> Target:
     """Read a target. `gaps` are the file's words for a gap, or None where the values did not come as text."""
-    task = task or _likely_task(name, column, mark)
-    target = _values(name, column, mark) if task == "regression" else _classes(name, column, gaps)
+    if not task and (isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b"):
+        task = "classification"
+    read = None if task == "classification" else numbers(column, mark)
+    target = _values(name, column, read) if read and (task or _is_measure(name, read)) else _classes(name, column, gaps)
     if not len(target.rows):
         raise DataError(f'the target "{name}" has no values')
     lost = len(column) - len(target.rows)
@@ -70,35 +73,30 @@ def read_target(
     return target._replace(warnings=(missing, *target.warnings))
 
 
-def _likely_task(name: str, column: pd.Series, mark: str | None) -> Task:
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b":
-        return "classification"
-    read = numbers(column, mark)
+def _is_measure(name: str, read: Parsed) -> bool:
+    """Whether the numbers are quantities, not the names of classes."""
     values = read.values[np.isfinite(read.values)]
     distinct = len(pd.unique(values))
     if read.unreadable.any():
-        return "regression" if distinct > _MOST_NUMBERED_CLASSES and _few_strays(read) else "classification"
-    if distinct <= 2:
-        return "classification"
+        return distinct > _MOST_NUMBERED_CLASSES and _few_strays(read)
     most = MOST_CLASSES if name.casefold() in _CLASS_NAMES else _MOST_NUMBERED_CLASSES
     repeated = distinct <= most and 3 * distinct <= len(values)
-    return "classification" if repeated and not (values % 1).any() else "regression"
+    return distinct > 2 and (not repeated or bool((values % 1).any()))
 
 
 def _few_strays(read: Parsed) -> bool:
     return bool(read.unreadable.sum() <= 0.1 * np.isfinite(read.values).sum())
 
 
-def _values(name: str, column: pd.Series, mark: str | None) -> Target:
-    read = numbers(column, mark)
+def _values(name: str, column: pd.Series, read: Parsed) -> Target:
     refuse_doubt(name, read.doubt)
     warnings = []
     if read.unreadable.any():
         row = int(read.unreadable.argmax())
-        cause = f'"{spell(column.iloc[row])[:60]}" in row {row + 1:,}'
+        cause = misfit(column.iloc[row], row, "a number")
         if not _few_strays(read):
-            raise DataError(f'regression needs numbers, but the target "{name}" holds {cause}')
-        warnings.append(f"Targets that are not numbers, such as {cause}, count as missing.")
+            raise DataError(f'regression needs numbers, but in the target "{name}", {cause}')
+        warnings.append(f'In the target "{name}", {cause}; such cells count as missing.')
     if (np.abs(read.values) > LARGEST).any():
         warnings.append("Infinite targets count as missing.")
     rows = np.flatnonzero(np.abs(read.values) <= LARGEST)
@@ -106,7 +104,7 @@ def _values(name: str, column: pd.Series, mark: str | None) -> Target:
 
 
 def _classes(name: str, column: pd.Series, gaps: Sequence[str] | None) -> Target:
-    found = words(column, frozenset() if gaps is None else _NO_LABEL)
+    found = words(column, frozenset({""}) if gaps is None else _NO_LABEL)
     absent = set() if gaps is None else _gap_words(found, gaps)
     labels = [text for text in found.texts if text not in absent]
     if len(labels) > MOST_CLASSES:

@@ -6,84 +6,113 @@ Exported scripts embed this module (see `portable`).
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hamlet_core.data.cells import (
     Floats,
+    Indices,
     Parsed,
     Words,
     decimal_mark,
     loose,
-    name_key,
     numbers,
+    one_line,
     refuse_doubt,
     spell,
     words,
 )
 from hamlet_core.data.dates import date_part, dates
+from hamlet_core.data.names import as_frame, listed, places_of
 from hamlet_core.errors import DataError
 
 LARGEST = 1e38  # scikit-learn's trees work in 32 bits, where anything larger is infinite
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W_]{2,30}")  # Chinese and Japanese have no spaces between words
+_ROWS_AT_ONCE = 2048  # so that the part of the matrix being written stays in the processor's cache
 
-Plan = Mapping[str, Any]  # how one column is encoded; docs/data.md lists the keys
+Plan = Mapping[str, Any]  # how one column is encoded; `encoding.py` makes them
 Warn = Callable[[str], object]
+
+
+class Block(NamedTuple):
+    """One column's features: a row of `table` for each of the column's, or for each of `codes`."""
+
+    table: NDArray[np.floating[Any]]
+    codes: Indices | None = None  # -1, the last row, for a gap
 
 
 def encode(table: Any, encoding: Mapping[str, Any], warn: Warn = lambda _: None) -> Floats:
     """One row of numbers for each row of a data frame, whose columns match by name, or of an array."""
     plans: Sequence[Plan] = encoding["columns"]
-    frame = _by_name(table, encoding)
+    known: Sequence[str] = encoding["table"]
+    frame = as_frame(table)
+    if frame is not table or (isinstance(frame.columns, pd.RangeIndex) and "0" not in known):
+        if frame.shape[1] != len(known):
+            raise DataError(f"the array has {frame.shape[1]} columns, but training had {len(known)}")
+        frame = frame.set_axis(list(known), axis=1)
+    places = places_of([plan["name"] for plan in plans], known, frame)
+    for note in frame.attrs.get("notes", ()):
+        warn(note)
     mark = decimal_mark(frame)
-    matrix = np.empty((len(frame), sum(len(plan["features"]) for plan in plans)))
-    start = 0
-    for plan in plans:
-        block = matrix[:, start : start + len(plan["features"])]
-        start += len(plan["features"])
-        column = frame[plan["name"]]
-        if plan["kind"] == "numeric":
-            read = numbers(column, mark or plan["style"])
-            fill_block(block, plan, _checked(plan, column, read, "a number", warn))
-        elif plan["kind"] == "date":
-            fill_block(block, plan, _checked(plan, column, dates(column, plan["style"]), "a date", warn))
-        else:
-            found = words(column)
-            fill_block(block, plan, found)
-            if plan["kind"] == "categorical" and plan["counts"] is None:
-                new = [text for text, level in zip(found.texts, _levels(plan, found), strict=True) if level < 0]
-                if new:
-                    warn(f'Column "{plan["name"]}" has categories that training did not: {listed(new, 3)}.')
-        # A pipeline that met no gap in this column may have no way to take one.
-        gaps = np.isnan(block[:, 0])
-        if plan["typical"] and gaps.any():
-            block[gaps] = plan["typical"]
-            warn(
-                f'Column "{plan["name"]}" had no gaps in training; its typical value stands in for {gaps.sum():,} here.'
-            )
-    return matrix
+    blocks = []
+    for plan, at in zip(plans, places, strict=True):
+        block = features(plan, _cells_for(plan, frame.iloc[:, at], mark, warn))
+        blocks.append(_without_new_gaps(plan, block, warn))
+    return assemble(blocks, len(frame))
 
 
-def fill_block(block: Floats, plan: Plan, cells: Any) -> None:
-    """Write a column's features. `cells` are its values for numbers and dates, and else its `Words`."""
-    if plan["kind"] == "numeric":
+def features(plan: Plan, cells: Parsed | Words) -> Block:
+    """A column's features, with NaN in its gaps."""
+    if isinstance(cells, Words):
+        return (_text_features if plan["kind"] == "text" else _category_features)(plan, cells)
+    values = cells.values
+    if plan["kind"] == "date":
+        return Block(np.column_stack([date_part(values, part) for part in plan["parts"]]))
+    if (np.abs(values) > LARGEST).any():
         low, high = plan["range"]
-        block[:, 0] = np.where(cells > LARGEST, high, np.where(cells < -LARGEST, low, cells))
-    elif plan["kind"] == "date":
-        for at, part in enumerate(plan["parts"]):
-            block[:, at] = date_part(cells, part)
-    elif plan["kind"] == "flag":
-        block[:, 0] = cells.codes >= 0
-    else:
-        (_fill_text if plan["kind"] == "text" else _fill_categories)(block, plan, cells)
-        block[cells.codes < 0] = np.nan
+        values = np.where(values > LARGEST, high, np.where(values < -LARGEST, low, values))
+    return Block(values[:, None])
+
+
+def assemble(blocks: Sequence[Block], rows: int) -> Floats:
+    """The blocks side by side."""
+    matrix = np.empty((rows, sum(block.table.shape[1] for block in blocks)))
+    for start in range(0, rows, _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        parts = [table[some] if codes is None else table.take(codes[some], axis=0) for table, codes in blocks]
+        np.concatenate(parts, axis=1, out=matrix[some])
+    return matrix
 
 
 def tokens(text: str) -> list[str]:
     """The words of a free text."""
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _cells_for(plan: Plan, column: pd.Series, mark: str | None, warn: Warn) -> Parsed | Words:
+    if plan["kind"] == "numeric":
+        return _checked(plan, column, numbers(column, mark or plan["style"]), "a number", warn)
+    if plan["kind"] == "date":
+        return _checked(plan, column, dates(column, plan["style"]), "a date", warn)
+    found = words(column)
+    if plan["kind"] != "text" and "places" not in plan:  # among very many categories, new ones are no news
+        new = [text for text, level in zip(found.texts, _levels(plan, found), strict=True) if level < 0]
+        if new:
+            warn(f'Column "{plan["name"]}" has categories that training did not: {listed(new, 3)}.')
+    return found
+
+
+def _without_new_gaps(plan: Plan, block: Block, warn: Warn) -> Block:
+    """A pipeline that met no gap in a column may have no way to take one."""
+    gaps = np.isnan(block.table[:, 0])
+    count = np.count_nonzero(gaps if block.codes is None else gaps[block.codes])
+    if not plan["typical"] or not count:
+        return block
+    warn(f'Column "{plan["name"]}" had no gaps in training; its typical value stands in for {count:,} here.')
+    return block._replace(table=np.where(gaps[:, None], plan["typical"], block.table))
 
 
 def _levels(plan: Plan, cells: Words) -> list[int]:
@@ -95,33 +124,33 @@ def _levels(plan: Plan, cells: Words) -> list[int]:
     return [exact[text] if text in exact else similar.get(loose(text), -1) for text in cells.texts]
 
 
-def _fill_categories(block: Floats, plan: Plan, cells: Words) -> None:
-    levels: Sequence[str] = plan["levels"]
-    level = np.array([*_levels(plan, cells), -1], dtype=np.intp)[cells.codes]
-    if len(plan["features"]) == 1:
-        block[:, 0] = level == len(levels) - 1  # of two categories, the rarer
-        return
-    block[:] = 0
-    rows = np.flatnonzero((level >= 0) & (level < plan["indicators"]))
-    block[rows, level[rows]] = 1
-    if plan["counts"] is not None:
-        block[:, -2] = np.log(np.append(plan["counts"], 1))[level]
-        block[:, -1] = np.append(plan["places"], -1)[level] / max(1, len(levels))
+def _category_features(plan: Plan, cells: Words) -> Block:
+    """The table has a row for each known category, one for all others, and one for gaps."""
+    known = len(plan["levels"])
+    level = np.array(_levels(plan, cells), dtype=np.intp)
+    codes = np.append(np.where(level < 0, known, level), -1)[cells.codes]
+    table = np.eye(known + 2, plan["indicators"])[:, -len(plan["features"]) :].copy()  # of two, only the rarer
+    if "counts" in plan:
+        table = np.column_stack([table, np.log([*plan["counts"], 1, 1])])
+    if "places" in plan:
+        table = np.column_stack([table, np.array([*plan["places"], -1, -1]) / max(1, known)])
+    table[-1] = 0 if plan["kind"] == "flag" else np.nan
+    return Block(table, codes)
 
 
-def _fill_text(block: Floats, plan: Plan, cells: Words) -> None:
-    index = {word: at for at, word in enumerate(plan["words"])}
-    present = np.zeros((len(cells.texts) + 1, len(index)), dtype=bool)
-    lengths = []
-    for at, text in enumerate(cells.texts):
-        found = tokens(text)
-        lengths.append(len(found))
-        present[at, [index[word] for word in found if word in index]] = True
-    block[:, 0] = np.log1p(cells.spread(lengths))
-    block[:, 1:] = present[cells.codes]
+def _text_features(plan: Plan, cells: Words) -> Block:
+    index = {word: at for at, word in enumerate(plan["words"], 1)}
+    width = len(index) + 1
+    table = np.zeros((len(cells.texts) + 1, width), dtype=np.float32)
+    for start in range(0, len(cells.texts), _ROWS_AT_ONCE):
+        found = list(map(tokens, cells.texts[start : start + _ROWS_AT_ONCE]))
+        table.put([row * width + index.get(word, 0) for row, text in enumerate(found, start) for word in text], 1)
+        table[start : start + len(found), 0] = np.log1p(list(map(len, found)))
+    table[-1] = np.nan
+    return Block(table, cells.codes)
 
 
-def _checked(plan: Plan, column: pd.Series, read: Parsed, wanted: str, warn: Warn) -> Floats:
+def _checked(plan: Plan, column: pd.Series, read: Parsed, wanted: str, warn: Warn) -> Parsed:
     name = plan["name"]
     refuse_doubt(name, read.doubt)
     if read.unit and plan["unit"] and read.unit != plan["unit"]:
@@ -132,56 +161,15 @@ def _checked(plan: Plan, column: pd.Series, read: Parsed, wanted: str, warn: War
         if len(rows) > np.count_nonzero(~np.isnan(read.values)) and not plan["untidy"]:
             raise DataError(f'column "{name}" cannot be read as it was in training: {cause}')
         warn(unreadable_warning(name, cause, len(rows)))
-    return read.values
+    return read
 
 
 def misfit(cell: object, row: int, wanted: str) -> str:
     """Say which cell could not be read. Rows count from 1, below the header."""
-    return f'"{spell(cell)[:60]}" in row {row + 1:,} is not {wanted}'
+    return f'"{one_line(spell(cell))}" in row {row + 1:,} is not {wanted}'
 
 
 def unreadable_warning(name: str, cause: str, count: int) -> str:
     """Say that some cells of a column were taken for gaps."""
     more = "it counts as a gap" if count == 1 else f"it and {count - 1:,} more count as gaps"
     return f'In column "{name}", {cause}; {more}.'
-
-
-def _by_name(table: Any, encoding: Mapping[str, Any]) -> pd.DataFrame:
-    """The columns that the encoding needs, under the names that they had in training."""
-    known: Sequence[str] = encoding["table"]
-    if not isinstance(table, pd.DataFrame):
-        table = as_frame(table)
-        if table.shape[1] != len(known):
-            raise DataError(f"the array has {table.shape[1]} columns, but training had {len(known)}")
-        table = table.set_axis(list(known), axis=1)
-    given = [spell(name) for name in table.columns]
-    exact = {name: at for at, name in reversed(list(enumerate(given)))}
-    similar: dict[str, list[int]] = {}
-    for name in exact.keys() - set(known):
-        similar.setdefault(name_key(name), []).append(exact[name])
-    places, missing = {}, []
-    for name in (plan["name"] for plan in encoding["columns"]):
-        found = [exact[name]] if name in exact else similar.pop(name_key(name), [])
-        if len(found) == 1:
-            places[name] = found[0]
-        else:
-            missing.append(name)
-    if missing:
-        what = "column" if len(missing) == 1 else "columns"
-        raise DataError(f"the table lacks the {what} {listed(missing)}, which the model needs; it has {listed(given)}")
-    frame: pd.DataFrame = table.iloc[:, list(places.values())].set_axis(list(places), axis=1)
-    return frame
-
-
-def as_frame(array: Any) -> pd.DataFrame:
-    """A two-dimensional array, or a list of rows, as a data frame with the columns `x0`, `x1` and so on."""
-    rows = np.asarray(array, dtype=None if hasattr(array, "__array__") else object)
-    if rows.ndim != 2:
-        raise DataError(f"a table has two dimensions, but this array has {rows.ndim}")
-    return pd.DataFrame(rows, columns=[f"x{at}" for at in range(rows.shape[1])], copy=False).infer_objects()
-
-
-def listed(names: Sequence[str], most: int = 10) -> str:
-    """Names in quotation marks, for a message."""
-    shown = ", ".join(f'"{name[:60]}"' for name in names[:most]) or "none"
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
