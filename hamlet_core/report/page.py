@@ -1,16 +1,17 @@
 """Gathering what the page shows, and filling in its template."""
 
 import base64
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
 from typing import Any
-from xml.etree import ElementTree
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hamlet_core.analysis import Analysis
+from hamlet_core.cli.messages import without_mirrors
 from hamlet_core.explanation.wording import counted, listed, printable, shortened
 from hamlet_core.graph.formats import render
 from hamlet_core.knowledge.metrics import METRICS
@@ -42,6 +43,7 @@ def render_report(analysis: Analysis) -> str:
         .render(
             analysis=analysis,
             space=analysis.space,
+            problems=[d for d in without_mirrors(analysis.diagnostics) if d.severity != "hint"],
             written=datetime.now().astimezone(),
             metric=metric,
             metric_summary=METRICS[metric].summary if metric in METRICS else "",
@@ -86,11 +88,9 @@ def _values(stage: Stage) -> str:
     )
 
 
-def _graph(analysis: Analysis) -> dict[str, Any]:
-    """As an image, where nothing in it can run, load or restyle the page."""
-    svg = render(analysis, "svg")
-    points = float(ElementTree.fromstring(svg).attrib["width"].removesuffix("pt"))
-    return {"base64": base64.b64encode(svg).decode(), "points": points}
+def _graph(analysis: Analysis) -> str:
+    """As an image, where nothing in it can run, load or restyle the page. Tooltips, which name folders, go."""
+    return base64.b64encode(re.sub(rb' xlink:title="[^"]*"', b"", render(analysis, "svg"))).decode()
 
 
 def _model(analysis: Analysis, runs: Sequence[Run], entries: Sequence[Entry]) -> dict[str, Any] | None:

@@ -34,7 +34,7 @@ class Progress(NamedTuple):
 class Strip(NamedTuple):
     """The scores of some trials. `best` is among those that may win."""
 
-    count: int
+    trials: int
     median: float | None
     best: float | None
     cloud: Cloud

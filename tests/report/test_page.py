@@ -1,3 +1,4 @@
+import base64
 import re
 from random import Random
 
@@ -28,7 +29,7 @@ def report(hamletc):
 def test_before_any_run(report, example):
     page = report(example)
     assert "No trials yet" in page and "forbidden([normalization], rf)" in page and "data:image/svg+xml" in page
-    assert str(example.parent) not in page
+    assert str(example.parent) not in page + base64.b64decode(re.search('base64,([^"]*)', page)[1]).decode()
     assert not (example.parent / ".hamlet").exists()
 
 
@@ -86,7 +87,7 @@ def test_the_rule_file_cannot_be_the_output(hamletc, path):
 def test_after_a_real_run(hamletc, report, example):
     assert hamletc("run", example, "--trials", "4", "--jobs", "1").status == 0
     page = report(example)
-    assert re.search(r"estimate; 95% interval 0\.\d+ to [01]\.\d+", page)
+    assert re.search(r"95% interval 0\.\d+ to [01]\.\d+", page)
     assert "Chinstrap" in page and "The model on 344 rows" in page
 
 
