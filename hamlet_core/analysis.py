@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.registry import run_checks
@@ -15,6 +16,11 @@ from hamlet_core.knowledge.program import Reader
 from hamlet_core.space.blame import blame
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import Source, read_source
+
+if TYPE_CHECKING:
+    from hamlet_core.explanation.tree import Explanation
+    from hamlet_core.graph.parts import Graph
+    from hamlet_core.space.configuration import Pipeline
 
 __all__ = ["Analysis", "Options", "analyze_source"]
 
@@ -33,6 +39,24 @@ class Analysis(Compilation):
     def ok(self) -> bool:
         """Whether there is no error."""
         return all(diagnostic.severity != "error" for diagnostic in self.diagnostics)
+
+    def explain(self, query: "str | Pipeline") -> "Explanation":
+        """Why a pipeline, a rule label, a conclusion or an algorithm has its status, and what would change that."""
+        from hamlet_core.explanation.query import explain
+
+        return explain(self, query)
+
+    def graph(self, full: bool = False) -> "Graph":
+        """The Problem Graph as a `networkx.DiGraph`: rules and regions of pipelines or, in full, every argument."""
+        from hamlet_core.graph.problem import problem_graph
+
+        return problem_graph(self, full)
+
+    def _repr_svg_(self) -> str:
+        """Notebooks show this in place of the repr."""
+        from hamlet_core.graph.formats import render
+
+        return render(self, "svg").decode()
 
     def require_pipelines(self) -> None:
         """Raise HamletError, naming the rules in the way, unless some pipeline is accepted."""

@@ -1,11 +1,13 @@
 """What decides an argument's status, without the words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hamlet_core.argumentation.arguments import Argument, Claim, Derivation
 from hamlet_core.argumentation.framework import Defeat, Framework
 from hamlet_core.argumentation.status import Status
+from hamlet_core.knowledge.rules import Origin
+from hamlet_core.knowledge.vocabulary import VOCABULARY
 from hamlet_core.syntax.tree import Kind
 
 
@@ -24,6 +26,15 @@ def opposite(status: Status) -> Status:
 def members(premise: Claim | Argument) -> list[Argument]:
     """The arguments that can serve as the premise."""
     return premise.arguments if isinstance(premise, Claim) else [premise]
+
+
+def best_of_each(arguments: Iterable[Argument]) -> list[Argument]:
+    """The best of the arguments for each conclusion."""
+    best: dict[Claim, Argument] = {}
+    for argument in arguments:
+        if argument.status > best.setdefault(argument.claim, argument).status:
+            best[argument.claim] = argument
+    return list(best.values())
 
 
 def best_way(framework: Framework, argument: Argument) -> Derivation:
@@ -64,6 +75,13 @@ def nearest_fault(framework: Framework, argument: Argument) -> Fault | None:
                     seen.add(premise)
                     queue += [Fault(a, fault.distance + 1) for a in members(premise) if a.status is argument.status]
     return None
+
+
+def is_background(argument: Argument) -> bool:
+    """Whether it is a plain fact that tells a reader nothing: the task, a declaration, or a shipped file's own."""
+    logic, origin = argument.rule.logic, argument.rule.origin
+    is_given = logic.name in ("task", "step", "operator") or (origin is Origin.SHIPPED and logic.name not in VOCABULARY)
+    return is_given and logic.kind is Kind.FACT
 
 
 def unlifted(argument: Argument) -> Argument:

@@ -7,11 +7,11 @@ from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.compilation import Compilation
 from hamlet_core.errors import LimitError
-from hamlet_core.explanation.wording import counted, listed, scope_of, shortened
+from hamlet_core.explanation.causes import best_of_each
+from hamlet_core.explanation.wording import cases, counted, listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.space.space import Space
-from hamlet_core.syntax.terms import show
 
 # Large files state the same few constraints many times over.
 _COUNTS: WeakKeyDictionary[Space, dict[frozenset[Claim], int]] = WeakKeyDictionary()
@@ -33,15 +33,11 @@ class Effect:
     @cached_property
     def exceptions(self) -> dict[Status, list[str]]:
         """Where it fares worse: the algorithms of a task-wide rule, or the conclusions of one with variables."""
-        best: dict[Claim, tuple[Status, str]] = {}
-        if any(argument.status is not self.status for argument in self._arguments):
-            for argument in sorted(self._arguments, key=lambda argument: argument.status):
-                scope = scope_of(argument) if self._has_one_conclusion else None
-                best[argument.claim] = argument.status, scope or shortened(show(argument.conclusion))
         worse: dict[Status, list[str]] = {}
-        for status, where in best.values():
-            if status is not self.status:
-                worse.setdefault(status, []).append(where)
+        if any(argument.status is not self.status for argument in self._arguments):
+            for argument, case in cases(best_of_each(self._arguments)).items():
+                if argument.status is not self.status:
+                    worse.setdefault(argument.status, []).append(case)
         return worse
 
     @property
@@ -91,10 +87,6 @@ class Effect:
             words.append("defeats no whole pipeline")
         words += [f"{status} for {listed(where, 3)}" for status, where in self.exceptions.items()]
         return "; ".join(words)
-
-    @cached_property
-    def _has_one_conclusion(self) -> bool:
-        return len({argument.claim for argument in self._arguments if argument.rule is self._rule}) == 1
 
     def _attacked(self, least: Status) -> int:
         claims, space = self.constraints(least), self._analysis.space

@@ -10,7 +10,7 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.compilation import Compilation
 from hamlet_core.explanation import causes
 from hamlet_core.explanation.tree import Reason
-from hamlet_core.explanation.wording import code, counted, listed, name, place, saying, scope_of
+from hamlet_core.explanation.wording import cases, code, counted, listed, name, place, saying, saying_all
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.terms import negate, predicate, variables
 from hamlet_core.syntax.tree import Kind
@@ -56,22 +56,18 @@ class Reasoner:
         arguments = self._framework.by_rule.get(rule)
         if not arguments:
             return self._of_unfired(rule)
-        best = {a.claim: a for a in sorted(arguments, key=lambda a: a.status)}
-        own = sorted((a for a in best.values() if a.rule is rule), key=lambda a: -a.status)
-        status = own[0].status
-        subject = name(rule) if rule.label else code(rule.logic.head)
-        if len(own) > 1:
-            text = f"{subject} is {status}: it has {len(own):,} conclusions"
-            children = some(
-                own, lambda a: self.tell(a, f"it {saying(a.conclusion)}, which is {a.status}"), "conclusion"
-            )
+        best = causes.best_of_each(arguments)
+        own = causes.best_of_each(a for a in arguments if a.rule is rule)
+        first = max(own, key=lambda argument: argument.status)
+        status, case = first.status, cases([*best, *own])
+        text = f"{name(rule)} is {status}: it {saying_all([argument.conclusion for argument in own])}"
+        shown = [a for a in best if a.status is not status and (a.rule is rule or causes.unlifted(a).status > a.status)]
+        if len(own) == 1:
+            children = [c for c in self.tell(first, "").children if c is not _UNOPPOSED or not shown]
         else:
-            text = f"{subject} is {status}: it {saying(own[0].conclusion) if rule.label else 'is a fact'}"
-            children = list(self.tell(own[0], "").children)
-        worse = [a for a in best.values() if a.status < causes.unlifted(a).status]
-        if worse:
-            children = [child for child in children if child is not _UNOPPOSED]
-            children += some(worse, lambda a: self.tell(a, f"for {scope_of(a)} it is {a.status}"), "algorithm")
+            children, shown = [], [first, *shown]
+        children += some(shown, lambda a: self.tell(a, f"for {case[a]} it is {a.status}"), "case")
+        text = text if rule.label else f"{code(rule.logic.head)} is {status}: it is a fact"
         return Reason(text, place(rule), tuple(children), status)
 
     def of_claim(self, claim: Claim) -> Reason:
@@ -110,7 +106,7 @@ class Reasoner:
     def _why_accepted(self, argument: Argument) -> list[Reason]:
         framework, stated = self._framework, causes.unlifted(argument)
         way = causes.best_way(framework, stated)
-        reasons = some(way.premises, self._of_premise, "premise")
+        reasons = some([p for p in way.premises if not causes.is_background(p.best)], self._of_premise, "premise")
         absent = [term for term in way.assumed if term not in framework.claims]
         reasons += some(
             absent, lambda t: Reason(f"it assumes that {code(t)} does not hold; nothing says so"), "assumption"

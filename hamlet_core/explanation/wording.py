@@ -1,15 +1,16 @@
 """Rules and constraints in plain words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.space.constraints import Constraint, constraint_of
 from hamlet_core.syntax.source import Span
-from hamlet_core.syntax.terms import Compound, Term, show
+from hamlet_core.syntax.terms import Compound, Term, parts, show
 
 MAX_NAMED = 8
+MAX_MERGED = 100
 MAX_TERM_LENGTH = 160
 
 
@@ -41,6 +42,16 @@ def saying(conclusion: Term) -> str:
     return f"concludes {code(conclusion)}"
 
 
+def saying_all(conclusions: Sequence[Term]) -> str:
+    """What a rule with variables does. Sentences that differ in one word are made one."""
+    first, *others = sentences = [saying(conclusion).split(" ") for conclusion in conclusions[:MAX_MERGED]]
+    if len(conclusions) <= MAX_MERGED and all(len(other) == len(first) for other in others):
+        columns = [dict.fromkeys(column) for column in zip(*sentences, strict=True)]
+        if sum(len(column) > 1 for column in columns) <= 1:
+            return " ".join(map(listed, columns))
+    return f"{' '.join(first)}, and {len(conclusions) - 1:,} more like it"
+
+
 def code(term: Term) -> str:
     """A term between backticks."""
     return f"`{shortened(show(term))}`"
@@ -59,13 +70,19 @@ def place(rule: Rule) -> Span | None:
 
 
 def scope_of(argument: Argument) -> str | None:
-    """The algorithm that a task-wide constraint was lifted to, if this argument is such a form."""
-    constraint = constraint_of(argument.conclusion) if argument.rule is not argument.stated_by else None
-    return show(constraint.scope) if constraint and constraint.scope else None
+    """The algorithm that the argument is about, if it is a constraint on one."""
+    constraint = constraint_of(argument.conclusion)
+    return show(constraint.scope) if constraint and constraint.scope and constraint.scope not in TASKS else None
+
+
+def cases(arguments: Sequence[Argument]) -> dict[Argument, str]:
+    """What tells one rule's arguments apart: the algorithm where that is all, else the conclusion."""
+    is_uniform = len({parts(argument.conclusion)[:1] for argument in arguments}) == 1
+    return {a: (scope_of(a) if is_uniform else None) or shortened(show(a.conclusion)) for a in arguments}
 
 
 def listed(words: Iterable[str], most: int = MAX_NAMED) -> str:
-    """ "a, b and c", with a count in place of those past the most."""
+    """The words as in "a, b and c", with a count in place of those past the most."""
     named = list(words)
     if len(named) > most:
         named[most - 1 :] = [f"{len(named) - most + 1:,} more"]
@@ -73,7 +90,7 @@ def listed(words: Iterable[str], most: int = MAX_NAMED) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """ "1 pipeline", "1,956 pipelines"."""
+    """The number with its noun, as in "1,956 pipelines"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 

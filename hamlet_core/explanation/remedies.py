@@ -1,0 +1,172 @@
+"""What would get something accepted. Each piece of advice is tried on a copy of the rules before it is given."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from hamlet_core.analysis import Analysis, analyze_source
+from hamlet_core.argumentation.arguments import Argument
+from hamlet_core.argumentation.status import Status
+from hamlet_core.errors import HamletError
+from hamlet_core.explanation.causes import members
+from hamlet_core.explanation.tree import Reason, Remedy
+from hamlet_core.explanation.wording import code, name
+from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.syntax.diagnostic import Edit, Fix, append_lines
+from hamlet_core.syntax.source import Source, Span
+from hamlet_core.syntax.terms import negate, show
+from hamlet_core.syntax.tree import Kind
+
+MAX_ROUNDS = 4  # getting one rule out of the way may bring back another, which it had defeated
+MAX_CHANGES = 8
+_MAX_SEARCHED = 200
+_EDITABLE = (Origin.USER, Origin.LEARNED)
+
+
+class Blocker(NamedTuple):
+    """An argument in the way, and those that it would do no harm to prefer to it or to what it rests on."""
+
+    argument: Argument
+    may_win: Callable[[Argument], bool]
+
+
+# What is still in the way under some version of the rules: nothing once the subject is accepted,
+# and None where the subject can no longer be had.
+Goal = Callable[[Analysis], list[Blocker] | None]
+
+
+class _Change(NamedTuple):
+    """Add the statement `text` or, with a span, remove what is there."""
+
+    text: str
+    span: Span | None = None
+    why: str = ""
+
+
+_Strategy = Callable[[Analysis, Blocker], list[_Change]]
+
+
+def remedies(analysis: Analysis, goal: Goal) -> tuple[Remedy, ...]:
+    """Up to two ways: one that keeps the rules and settles their conflicts anew, and one that removes rules."""
+    found: dict[tuple[Edit, ...], Remedy] = {}
+    for strategies in ((_prefer, _except, _remove), (_remove, _except)):
+        if remedy := _attempt(analysis, goal, strategies):
+            found.setdefault(remedy.fix.edits, remedy)
+    return tuple(found.values())
+
+
+def with_edits(analysis: Analysis, edits: Iterable[Edit]) -> Analysis:
+    """The analysis that the edits would give. It reads no file and no table."""
+    texts = {source: source.text for source in analysis.program.sources}
+    for span, text in sorted(edits, key=lambda edit: -edit.span.start):
+        texts[span.source] = texts[span.source][: span.start] + text + texts[span.source][span.end :]
+    edited = {source: Source(source.name, text, source.path) for source, text in texts.items()}
+    by_path = {source.path: source for source in edited.values()}
+
+    def read(path: Path, name: str) -> Source:
+        if path.resolve() not in by_path:
+            raise HamletError(f"cannot read {name}")
+        return by_path[path.resolve()]
+
+    profile = analysis.profile
+    profiler = (lambda _: profile) if profile else None
+    return analyze_source(edited[analysis.root], analysis.options, profiler, reader=read, previous=analysis)
+
+
+def _attempt(analysis: Analysis, goal: Goal, strategies: tuple[_Strategy, ...]) -> Remedy | None:
+    originals = {source.name: source for source in analysis.program.sources}
+    changes: dict[Span | str, _Change] = {}
+    trial = analysis
+    for _ in range(MAX_ROUNDS):
+        blockers = goal(trial)
+        if not blockers or len(blockers) > MAX_CHANGES * MAX_CHANGES:
+            return None
+        before = dict(changes)
+        for blocker in blockers:
+            for change in next(filter(None, (strategy(trial, blocker) for strategy in strategies)), ()):
+                span = change.span and change.span._replace(source=originals[change.span.source.name])
+                if span and span.end > len(span.source.text):
+                    return None  # it would take back what an earlier round added
+                changes.setdefault(span or change.text, change._replace(span=span))
+        if changes == before or len(changes) > MAX_CHANGES:
+            return None
+        # Blanking a statement keeps the offsets of all others, so the next round's spans fit the original text.
+        trial = with_edits(analysis, _edits(analysis, changes.values(), lambda span: " " * len(span.text)))
+        if goal(trial) == [] and trial.complete and _errors(trial) <= _errors(analysis):
+            steps = tuple(map(_step, changes.values()))
+            fix = Fix("; ".join(step.text for step in steps), _edits(analysis, changes.values(), lambda _: ""))
+            return Remedy(steps, fix, trial.space.counts().accepted)
+    return None
+
+
+def _errors(analysis: Analysis) -> set[tuple[str, str]]:
+    return {(d.code, d.message) for d in analysis.diagnostics if d.severity == "error"}
+
+
+def _edits(analysis: Analysis, changes: Iterable[_Change], filler: Callable[[Span], str]) -> tuple[Edit, ...]:
+    changes = list(changes)
+    added = [change.text for change in changes if not change.span]
+    removed = [Edit(change.span, filler(change.span)) for change in changes if change.span]
+    return (*removed, append_lines(analysis.root, added)) if added else tuple(removed)
+
+
+def _step(change: _Change) -> Reason:
+    text = f"remove {change.text}" if change.span else f"add `{change.text}`"
+    return Reason(f"{text}, {change.why}" if change.why else text, change.span)
+
+
+def _prefer(analysis: Analysis, blocker: Blocker) -> list[_Change]:
+    """Let a rule that is already there win against the blocker, or against something that it rests on."""
+    framework = analysis.framework
+    for loser in _resting_on(blocker.argument):
+        beatable = sorted(rule.title for rule, _ in loser.last if rule.origin is not Origin.POLICY)
+        rivals = (a for claim in framework.rivals.get(loser.claim, ()) for a in claim.arguments)
+        for winner in rivals if beatable else ():
+            labels = sorted({rule.title for rule, _ in winner.last})
+            is_sound = winner.derivation.premises == () or all(p.status for p in winner.derivation.premises)
+            if not labels or beatable[0] in labels or not is_sound or framework.undercutting(winner):
+                continue
+            if not blocker.may_win(winner) or framework.ordering.is_weaker(loser, winner):
+                continue
+            chains = filter(None, (framework.preferences.chain(beatable[0], label) for label in labels))
+            contrary = [analysis.priorities[chain[-2], chain[-1]] for chain in chains]
+            if all(sup.origin in _EDITABLE for sup in contrary):
+                why = f"so that {name(winner.stated_by)} wins over {name(loser.stated_by)}"
+                added = [_Change(f"sup({label}, {beatable[0]}).", why=why) for label in labels]
+                return [*map(_removal, contrary), *added]
+    return []
+
+
+def _except(analysis: Analysis, blocker: Blocker) -> list[_Change]:
+    """Overrule a rule that says more than needs to go, or that is not the user's to remove."""
+    argument, rule = blocker.argument, blocker.argument.stated_by
+    is_whole = len(analysis.framework.by_rule[rule]) == 1
+    if not argument.last or rule.origin is Origin.POLICY or (is_whole and rule.origin in _EDITABLE):
+        return []
+    if is_whole and rule.logic.kind is Kind.DEFEASIBLE and len(analysis.program.labels[rule.title]) == 1:
+        return [_Change(f"undercut({rule.label}).", why=f"which switches {name(rule)} off")]
+    return [_Change(f"{show(negate(argument.conclusion))}.", why=f"as an exception to {name(rule)}")]
+
+
+def _remove(analysis: Analysis, blocker: Blocker) -> list[_Change]:
+    """Remove the rule, and the `sup` statements that would be left naming nothing."""
+    rule = blocker.argument.stated_by
+    if rule.origin not in _EDITABLE:
+        return []
+    is_last = len(analysis.program.labels.get(rule.label or "", ())) == 1
+    naming = [sup for pair, sup in analysis.priorities.items() if is_last and rule.label in pair]
+    return [_removal(rule), *(_removal(sup) for sup in naming if sup.origin in _EDITABLE)]
+
+
+def _removal(rule: Rule) -> _Change:
+    return _Change(name(rule) if rule.label else code(rule.logic.head), rule.span)
+
+
+def _resting_on(argument: Argument) -> Iterator[Argument]:
+    """The argument, and the nearest of those under it that are not defeated."""
+    queue = [argument]
+    for found in queue:
+        yield found
+        for premise in found.derivation.premises:
+            room = _MAX_SEARCHED - len(queue)
+            queue += [a for a in members(premise)[:room] if a.status is not Status.DEFEATED and a not in queue]

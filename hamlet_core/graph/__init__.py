@@ -1,0 +1,1 @@
+"""The Problem Graph: as a networkx object, as DOT, and as files."""

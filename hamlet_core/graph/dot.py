@@ -1,0 +1,210 @@
+"""How the Problem Graph looks. Users' text reaches DOT through `_escaped` and `_tooltip` only."""
+
+from collections.abc import Mapping
+from html import escape
+from math import ceil, sqrt
+from textwrap import wrap
+from typing import Any, NamedTuple
+
+import graphviz
+
+from hamlet_core.errors import LimitError
+from hamlet_core.explanation.wording import counted, printable, shortened
+from hamlet_core.graph.full import TOO_LARGE
+from hamlet_core.graph.parts import Graph
+from hamlet_core.space.space import Counts
+
+MAX_DRAWN_NODES = 600
+MAX_DRAWN_EDGES = 1_500
+
+_FONT = "Helvetica"
+_INK, _MUTED, _FAINT = "#1f2328", "#59636e", "#afb8c1"
+_BAR_WIDTH = 170
+_COLUMNS = 34
+
+_Attributes = Mapping[str, Any]
+
+
+class _Look(NamedTuple):
+    """A status shows in a sign and in the outline as well as in colour."""
+
+    sign: str
+    outline: str
+    colour: str
+    fill: str
+
+
+_LOOKS = {
+    "accepted": _Look("✓", "solid", "#1a7f37", "#e9f8ec"),
+    "undecided": _Look("?", "dashed", "#b07800", "#fff6d6"),
+    "defeated": _Look("✗", "dotted", "#cf222e", "#ffefed"),
+    "dormant": _Look("–", "dotted", "#818b98", "#f6f8fa"),
+}
+_ATTACKS = {  # by the status of the attacker
+    "accepted": {"color": _LOOKS["defeated"].colour, "penwidth": "1.3"},
+    "undecided": {"color": _LOOKS["undecided"].colour, "penwidth": "1.3", "style": "dashed"},
+    "defeated": {"color": _FAINT, "style": "dotted"},
+}
+_SUPPORT = {"color": "#4a7fc1", "arrowhead": "empty"}
+
+
+def to_dot(graph: Graph) -> str:
+    """DOT in which each node's `id` is its key in the graph. Raises LimitError where layout would take too long."""
+    nodes, edges = len(graph), graph.number_of_edges()
+    if graph.graph["full"] and (nodes > MAX_DRAWN_NODES or edges > MAX_DRAWN_EDGES):
+        raise LimitError(
+            f"the full graph has {nodes:,} arguments and {edges:,} edges, and a picture holds {MAX_DRAWN_NODES:,} "
+            f"and {MAX_DRAWN_EDGES:,}; {TOO_LARGE}, or write .graphml or .apx"
+        )
+    dot = graphviz.Digraph("Problem Graph")
+    dot.attr(rankdir="LR", nodesep="0.16", ranksep="0.45", pad="0.3", bgcolor="white", newrank="true", mclimit="2")
+    dot.attr(fontname=_FONT, fontcolor=_INK, fontsize="10", label=_legend(graph), labelloc="b")
+    dot.attr("node", shape="box", fontname=_FONT, fontcolor=_INK, fontsize="11", margin="0.1,0.05", height="0.3")
+    dot.attr("edge", fontname=_FONT, fontcolor=_MUTED, fontsize="10", arrowsize="0.75")
+    groups: dict[str, list[str]] = {}
+    for node, attributes in graph.nodes(data=True):
+        groups.setdefault(attributes.get("group", ""), []).append(node)
+    for number, (group, members) in enumerate(groups.items()):
+        _add_group(dot, f"cluster_{number}" if group else None, group, members, graph)
+    drawn = set()
+    for source, target, attributes in graph.edges(data=True):
+        if (target, source) not in drawn:
+            is_mutual = source != target and attributes["kind"] == "attack" and graph[target].get(source) == attributes
+            drawn |= {(source, target)} if is_mutual else set()
+            dot.edge(source, target, **_edge(graph, source, target, is_mutual))
+    return str(dot.source)
+
+
+def _add_group(dot: graphviz.Digraph, name: str | None, title: str, members: list[str], graph: Graph) -> None:
+    with dot.subgraph(name=name) as group:
+        if name:
+            group.attr(label=_html(_font(title, _MUTED, 11)), labelloc="t", labeljust="l", tooltip=_tooltip(title))
+            group.attr(style="rounded", color="#d1d9e0", margin="10", **{"class": "group"})
+        for node in members:
+            group.node(node, **_node(node, graph.nodes[node]))
+        if title == "declarations":  # in a grid rather than in one long column
+            loose = [node for node in members if not graph.degree(node)]
+            rows = max(12, ceil(3 * sqrt(len(loose))))
+            for left, right in zip(loose, loose[rows:], strict=False):
+                group.edge(left, right, style="invis")
+        elif name:
+            group.attr(rank="same")
+
+
+def _node(node: str, attributes: _Attributes) -> dict[str, str]:
+    kind, status, span = attributes["kind"], attributes["status"], attributes["span"]
+    look = _LOOKS[status]
+    written = f"{span.place}: {shortened(' '.join(span.text.split()))}" if span else attributes["text"]
+    return {
+        "id": node,
+        "class": f"{kind} {status}",
+        "label": _region_label(attributes) if kind == "region" else _label(attributes),
+        "tooltip": _tooltip(f"{status}: {written or attributes['title']}"),
+        "style": f"filled,{look.outline}" + ",rounded" * (kind != "fact"),
+        "color": _FAINT if kind == "region" and status == "accepted" else look.colour,
+        "fillcolor": "white" if kind == "region" and status == "accepted" else look.fill,
+        "penwidth": "1.2",
+    }
+
+
+def _label(attributes: _Attributes) -> str:
+    status, title, text, origin = (
+        attributes["status"],
+        attributes["title"],
+        attributes["text"],
+        attributes.get("origin"),
+    )
+    look = _LOOKS[status]
+    sign = f'<TD WIDTH="14" VALIGN="TOP">{_font(look.sign, look.colour, 12, "B")}</TD>'
+    if not title:
+        return _html(_table([sign + _cell(_wrapped(text, 2 * _COLUMNS))]))
+    tag = ", ".join(filter(None, [origin, status if status != "accepted" else ""]))
+    heading = sign + _cell(f"<B>{_wrapped(title, _COLUMNS)}</B>") + _cell(_font(f"  {tag}", _MUTED, 9), "RIGHT")
+    lines = [_wrapped(text, _COLUMNS if "note" in attributes else 2 * _COLUMNS)] if text else []
+    if note := attributes.get("note"):
+        lines.append(f'<FONT COLOR="{_MUTED}" POINT-SIZE="10">{_wrapped(note, _COLUMNS + 4)}</FONT>')
+    return _html(_table([heading, *("<TD></TD>" + _cell(line, span=2) for line in lines)]))
+
+
+def _region_label(attributes: _Attributes) -> str:
+    counts = {status: attributes[status] for status in Counts._fields if attributes[status]}
+    total = sum(counts.values())
+    widths = {status: max(3, _BAR_WIDTH * count // total) for status, count in counts.items()}
+    bar = "".join(
+        f'<TD FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="6" BGCOLOR="{_LOOKS[status].colour}"></TD>'
+        for status, width in widths.items()
+    )
+    heading = _cell(f"<B>{_wrapped(attributes['title'], _COLUMNS)}</B>")
+    heading += _cell(_font(f"  {attributes['text']}", _MUTED, 9), "RIGHT")
+    figures = [
+        _cell(_font(f"{_LOOKS[status].sign} {status}", _LOOKS[status].colour, 10)) + _cell(_font(f"{count:,}"), "RIGHT")
+        for status, count in counts.items()
+    ]
+    return _html(_table([heading, _cell(_table([bar], padding=0), span=2), *figures]))
+
+
+def _edge(graph: Graph, source: str, target: str, is_mutual: bool) -> dict[str, str]:
+    attributes = graph.edges[source, target]
+    kind, status, label = attributes["kind"], attributes["status"], attributes["label"]
+    names = [graph.nodes[node]["title"] or graph.nodes[node]["text"] for node in (source, target)]
+    look = {"class": f"{kind} {status}", **(_ATTACKS[status] if kind == "attack" else _SUPPORT)}
+    look["tooltip"] = _tooltip(f"{shortened(names[0])} {kind}s {shortened(names[1])}")
+    if label:
+        look["label"] = _html(_escaped(f" {label} "))
+    if is_mutual:
+        look["dir"] = "both"
+    return look
+
+
+def _legend(graph: Graph) -> str:
+    statuses = {status for _, status in graph.nodes(data="status")}
+    keys = [
+        f'<TD BORDER="1" STYLE="{look.outline}" COLOR="{look.colour}" CELLPADDING="3">'
+        f"{_font(f' {look.sign} {status} ', look.colour, 10)}</TD>"
+        for status, look in _LOOKS.items()
+        if status != "dormant" or status in statuses
+    ]
+    used = {(attributes["kind"], attributes["status"]) for _, _, attributes in graph.edges(data=True)}
+    arrows = [
+        ("──▶ attacks", _ATTACKS["accepted"]["color"], True),
+        ("╌╌▶ attacks, undecided", _ATTACKS["undecided"]["color"], ("attack", "undecided") in used),
+        ("···▶ attacks in vain", _MUTED, ("attack", "defeated") in used),
+        ("──▷ supports", _SUPPORT["color"], True),
+    ]
+    keys += [_cell(_font(f" {text}", colour, 10)) for text, colour, is_used in arrows if is_used]
+    rows = ['<TD HEIGHT="8"></TD>', "".join(keys)]
+    if omitted := graph.graph["omitted"]:
+        text = f"Not drawn, for lack of room: {counted(omitted, 'more rule')}. The pipeline counts include them."
+        rows.append(_cell(_font(text, _INK, 12, "B"), "CENTER", len(keys)))
+    return _html(_table(rows, spacing=5))
+
+
+def _table(rows: list[str], padding: int = 1, spacing: int = 0) -> str:
+    cells = "".join(f"<TR>{row}</TR>" for row in rows)
+    return f'<TABLE BORDER="0" CELLBORDER="0" CELLPADDING="{padding}" CELLSPACING="{spacing}">{cells}</TABLE>'
+
+
+def _cell(content: str, align: str = "LEFT", span: int = 1) -> str:
+    return f'<TD ALIGN="{align}" BALIGN="LEFT" COLSPAN="{span}">{content}</TD>'
+
+
+def _font(text: str, colour: str = _INK, size: int = 10, tag: str = "") -> str:
+    content = f"<{tag}>{_escaped(text)}</{tag}>" if tag else _escaped(text)
+    return f'<FONT COLOR="{colour}" POINT-SIZE="{size}">{content}</FONT>'
+
+
+def _html(content: str) -> str:
+    return f"<{content}>"
+
+
+def _wrapped(text: str, columns: int) -> str:
+    return "<BR/>".join(map(_escaped, wrap(printable(shortened(text)), columns, break_on_hyphens=False))) or " "
+
+
+def _escaped(text: str) -> str:
+    """Graphviz expands backslashes, as in `\\N`, in HTML-like labels too."""
+    return escape(printable(text)).replace("\\", "\\\\")
+
+
+def _tooltip(text: str) -> str:
+    return str(graphviz.nohtml(_escaped(text)))
