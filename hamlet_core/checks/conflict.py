@@ -8,11 +8,11 @@ from hamlet_core.checks.circles import circles
 from hamlet_core.checks.settling import prefer, waits
 from hamlet_core.checks.stakes import Stakes
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import MAX_RELATED, code, listed, named, says
+from hamlet_core.checks.wording import MAX_RELATED, code, marked, named
+from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
-from hamlet_core.syntax.diagnostic import Diagnostic, Label
-from hamlet_core.syntax.terms import NEGATION, Term, negate, predicate, show
-from hamlet_core.syntax.tree import Kind
+from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.syntax.terms import NEGATION, negate, predicate, show
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
@@ -35,12 +35,6 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if attacked and is_editable(rule) and rule not in reported:
             reported.add(rule)
             yield _circle(rule, circle, stakes)
-
-
-def own_conclusion(argument: Argument) -> Term:
-    """The conclusion as its rule states it, before any lifting."""
-    lifted = argument.rule.logic.kind is Kind.LIFT
-    return argument.derivation.premises[0].conclusion if lifted else argument.conclusion
 
 
 def _cause(subject: Subject, argument: Argument) -> Argument | None:
@@ -76,9 +70,8 @@ def _standoff(subject: Subject, rule: Rule, arguments: list[Argument], stakes: S
         "conflict",
         "warning",
         f"{who} about {_topic(subject, arguments, rivals[0][0])}",
-        rule.head_span,
-        says(own_conclusion(arguments[0])),
-        tuple([Label(rival.stated_by.head_span, says(own_conclusion(rival))) for rival in shown]),
+        *marked(arguments[0]),
+        tuple(map(marked, shown)),
         (*stakes.notes(a.claim for group in (arguments, *rivals) for a in group), *notes),
         advice,
         fixes,
@@ -101,15 +94,14 @@ def _topic(subject: Subject, arguments: list[Argument], rival: Argument) -> str:
 
 
 def _circle(rule: Rule, circle: list[Argument], stakes: Stakes) -> Diagnostic:
-    labels = {a.stated_by: Label(a.stated_by.head_span, says(own_conclusion(a))) for a in circle}
+    labels = {a.stated_by: marked(a) for a in circle}
     own = labels.pop(rule)
     names = listed([named(rule), *map(named, labels)])
     return Diagnostic(
         "conflict",
         "warning",
         f"{names} stand in each other's way" if labels else f"{names} stands in its own way",
-        own.span,
-        own.message,
+        *own,
         tuple(labels.values())[:MAX_RELATED],
         stakes.notes(argument.claim for argument in circle),
         "whether it applies depends on whether it applies; change or remove a rule to break the circle",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
-from hamlet_core.checks.conflict import own_conclusion
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import MAX_RELATED, code, listed, named, says
+from hamlet_core.checks.wording import MAX_RELATED, code, marked, named
+from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.syntax.diagnostic import Diagnostic, Label
 from hamlet_core.syntax.terms import show
@@ -15,7 +15,7 @@ from hamlet_core.syntax.tree import Kind
 _HOW = {
     "rebut": "gives way to",
     "one-way": "gives way to",
-    "undercut": "is set aside by",
+    "undercut": "is switched off by",
     "assumption": "assumes the opposite of",
 }
 
@@ -49,7 +49,7 @@ def _hint(subject: Subject, rule: Rule, lost: list[Argument], whole: bool) -> Di
         scopes = (constraints[a.claim].scope if a.claim in constraints else None for a in defeats)
         cases = (scope or code(show(a.conclusion)) for a, scope in zip(defeats, scopes, strict=True))
         message += f" for {listed(dict.fromkeys(cases))}"
-    related = [Label(r.head_span, says(own_conclusion(a))) for r, a in list(winners.items())[:MAX_RELATED]]
+    related = [marked(attacker) for attacker in list(winners.values())[:MAX_RELATED]]
     if preference := subject.compilation.priorities.get((next(iter(winners)).title, rule.title)):
         related.append(Label(preference.head_span, "decides between them"))
     span, label = (rule.span, "has no effect") if whole else (rule.head_span, "still applies otherwise")

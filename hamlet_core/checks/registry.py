@@ -2,12 +2,54 @@
 
 from collections.abc import Iterator
 
-from hamlet_core.checks import conflict, defeated
+from hamlet_core.checks import (
+    catalog_name,
+    conflict,
+    contradiction,
+    defeated,
+    domains,
+    empty_step,
+    hyperparameters,
+    implied,
+    impossible,
+    labels,
+    metrics,
+    misplaced,
+    never_fires,
+    policy,
+    two_values,
+    undecided,
+    unfit_operator,
+    unknown_column,
+    unknown_part,
+    unknown_predicate,
+)
 from hamlet_core.checks.subject import Subject
 from hamlet_core.compilation import Compilation
 from hamlet_core.syntax.diagnostic import Diagnostic
 
-CHECKS = (conflict.check, defeated.check)
+CHECKS = (
+    unknown_part.check,
+    misplaced.check,
+    unfit_operator.check,
+    catalog_name.check,
+    empty_step.check,
+    hyperparameters.check,
+    domains.check,
+    metrics.check,
+    unknown_column.check,
+    labels.check,
+    unknown_predicate.check,
+    never_fires.check,
+    two_values.check,
+    policy.check,
+    contradiction.check,
+    conflict.check,
+    undecided.check,
+    defeated.check,
+    impossible.check,
+    implied.check,
+)
 
 
 def run_checks(compilation: Compilation) -> Iterator[Diagnostic]:

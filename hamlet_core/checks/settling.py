@@ -6,7 +6,8 @@ from itertools import islice
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.subject import Subject
-from hamlet_core.checks.wording import MAX_RELATED, listed, named
+from hamlet_core.checks.wording import MAX_RELATED, named
+from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.diagnostic import Fix, append_lines
 from hamlet_core.syntax.tree import Kind

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
-from hamlet_core.checks.wording import counted, listed
 from hamlet_core.errors import LimitError
+from hamlet_core.explanation.wording import counted, listed
 from hamlet_core.space.space import Space
 
 _MAX_WORK = 10_000  # in arguments followed and constraints applied, for one analysis

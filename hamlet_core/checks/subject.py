@@ -11,7 +11,9 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.opposition import Opposition
 from hamlet_core.checks.spelling import Speller
 from hamlet_core.compilation import Compilation
+from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.knowledge.settings import chosen_task
 from hamlet_core.syntax.terms import Compound, Term, variables
 
 
@@ -55,8 +57,17 @@ class Subject:
 
     def culprit(self, rules: Iterable[Rule]) -> Rule:
         """The one of some rules to report on: the user's own before any other, and the latest of those."""
-        order = self._order
-        return max(rules, key=lambda r: (is_editable(r), r.origin is not Origin.POLICY, order.get(r.source), r.start))
+        return max(rules, key=self.rank)
+
+    def rank(self, rule: Rule) -> tuple[bool, bool, int, int]:
+        """Orders statements from the shipped ones, through the policy's, to the last line of the user's file."""
+        return is_editable(rule), rule.origin is not Origin.POLICY, self._order.get(rule.source, -1), rule.start
+
+    @cached_property
+    def knows_task(self) -> bool:
+        """Whether the task is settled, rather than a default that a table may yet overturn."""
+        compilation, declared = self.compilation, [task for task in TASKS if task in self.names("step", 0)]
+        return bool(compilation.profile or chosen_task(compilation.values, declared))
 
     @cached_property
     def disputed(self) -> list[Argument]:

@@ -5,11 +5,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from hamlet_core.checks.wording import counted, listed
-from hamlet_core.cli.excerpt import visible
 from hamlet_core.cli.messages import print_diagnostics, without_mirrors
 from hamlet_core.cli.rulefile import add_context_options, analyze_file
 from hamlet_core.errors import HamletError
+from hamlet_core.explanation.wording import counted, listed, printable
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import Source, Span
 
@@ -49,7 +48,7 @@ def _gather(args: argparse.Namespace) -> list[Diagnostic]:
         try:
             diagnostics = analyze_file(path, args).diagnostics
         except HamletError as error:
-            print(f"error: {visible(str(error))}", file=sys.stderr)
+            print(f"error: {printable(str(error))}", file=sys.stderr)
             diagnostics = (Diagnostic("file", "error", str(error), Span(Source(str(path), "", path.absolute()), 0, 0)),)
         for diagnostic in diagnostics:
             key = diagnostic.span.source.path, diagnostic.span.start, diagnostic.message

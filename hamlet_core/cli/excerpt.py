@@ -2,6 +2,8 @@
 
 from unicodedata import category, east_asian_width
 
+from hamlet_core.explanation.wording import printable
+
 _WIDTH = 110  # characters of a long line that are shown
 _LEAD = 30  # of which this many come before the span
 _TAB = "    "
@@ -9,7 +11,7 @@ _TAB = "    "
 
 def visible(text: str) -> str:
     """The text with nothing left in it that would move the cursor, recolour or reorder what is shown."""
-    return text if text.isprintable() else "".join(map(_visible, text))
+    return printable(text.replace("\t", _TAB))
 
 
 def window(line: str, start: int, end: int) -> tuple[int, int]:
@@ -24,12 +26,6 @@ def excerpt(line: str, shown: tuple[int, int], start: int, end: int) -> tuple[st
     lead = "…" * (first > 0)
     text = lead + visible(line[first:last]) + "…" * (last < len(line))
     return text, _columns(lead + visible(line[first:start])), max(1, _columns(visible(line[start : min(end, last)])))
-
-
-def _visible(character: str) -> str:
-    if character.isprintable() or category(character) == "Zs":
-        return character
-    return _TAB if character == "\t" else f"\\u{{{ord(character):x}}}"
 
 
 def _columns(text: str) -> int:

@@ -1,0 +1,24 @@
+"""Edits that several diagnostics offer."""
+
+from hamlet_core.checks.wording import code
+from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.syntax.diagnostic import Edit, Fix
+from hamlet_core.syntax.source import Span
+
+
+def removal(rule: Rule) -> tuple[Fix, ...]:
+    """The fix that deletes a statement, and its line if it has one to itself. None where it is in no file."""
+    if rule.origin is Origin.COMMAND_LINE:
+        return ()
+    source, start, end = rule.span
+    (first, column), (last, past) = source.position(start), source.position(end)
+    if not source.line(first)[:column].strip() and not source.line(last)[past:].strip():
+        starts = source.line_starts
+        start, end = starts[first], starts[last + 1] if last + 1 < len(starts) else len(source.text)
+    return (Fix(f"Remove {code(rule.title)}", (Edit(Span(source, start, end), ""),)),)
+
+
+def addition(rule: Rule, statement: str) -> Fix:
+    """The fix that writes a statement on the line above a rule."""
+    place = Span(rule.source, rule.start, rule.start)
+    return Fix(f"Add {code(statement)}", (Edit(place, statement + rule.source.newline),))

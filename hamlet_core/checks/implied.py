@@ -1,0 +1,147 @@
+"""`implied`: a constraint that the others already enforce."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from hamlet_core.argumentation.arguments import Argument, Claim
+from hamlet_core.argumentation.status import Status
+from hamlet_core.checks.fixes import removal
+from hamlet_core.checks.subject import Subject, is_editable
+from hamlet_core.checks.wording import MAX_RELATED, marked, named
+from hamlet_core.errors import LimitError
+from hamlet_core.explanation.wording import listed
+from hamlet_core.knowledge.rules import Rule
+from hamlet_core.knowledge.vocabulary import CONSTRAINTS
+from hamlet_core.space.blame import blame
+from hamlet_core.space.constraints import Constraint, narrow
+from hamlet_core.space.space import Space
+from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.syntax.terms import Term
+from hamlet_core.syntax.tree import Kind
+
+_MAX_WORK = 5_000  # in constraints applied, for one analysis; the latest rules are examined first
+_COST_OF_A_REGION = 10
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    """The hint says that the rule can go. So it must take no part in a dispute, and the others must always hold."""
+    rules = [rule for name in CONSTRAINTS for rule in subject.program.stating(name) if is_editable(rule)]
+    if not rules:
+        return
+    prover = _Prover(subject)
+    # Other rules may read a constraint, and then it does more than constrain.
+    read = {term for rule in subject.program.rules for term in rule.logic.assumed}
+    read.update(claim.conclusion for attackers in subject.framework.one_way.values() for claim in attackers)
+    for rule in sorted(rules, key=subject.rank, reverse=True):
+        if prover.work > _MAX_WORK:
+            return
+        try:
+            reasons = prover.reasons(rule) if _is_at_peace(subject, rule, read) else None
+        except LimitError:
+            return
+        if reasons:
+            prover.dropped.add(rule)
+            labels = {argument.stated_by: marked(argument) for argument in reasons}
+            message = f"{named(rule)} already follows from {listed(map(named, labels))}"
+            related = tuple(labels.values())[:MAX_RELATED]
+            yield Diagnostic("implied", "hint", message, rule.head_span, "adds nothing", related, fixes=removal(rule))
+
+
+def _is_at_peace(subject: Subject, rule: Rule, read: set[Term]) -> bool:
+    framework, arguments = subject.framework, subject.framework.by_rule.get(rule, ())
+    ranked = rule.label in framework.preferences.beats or rule.label in framework.preferences.beaten_by
+    if not arguments or ranked or not rule.logic.ground or rule.label in framework.undercutters:
+        return False
+    return all(
+        argument.status is Status.ACCEPTED
+        and argument.claim not in framework.rivals
+        and argument.conclusion not in read
+        and all(user.rule.logic.kind is Kind.LIFT for user in argument.claim.users)
+        for argument in arguments
+    )
+
+
+class _Prover:
+    """A constraint is implied where the others leave no configuration that breaks it."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.space = subject.space
+        self.dropped: set[Rule] = set()  # of two rules that say the same, only one can go
+        self.work = 0
+
+    def reasons(self, rule: Rule) -> list[Argument] | None:
+        """Arguments of other rules that do all this one's work, none of which is needless for the part it does."""
+        found: list[Argument] = []
+        for argument in self.subject.framework.by_rule[rule]:
+            constraint = self.space.constraints[argument.claim]
+            if constraint.kind == "restrict":
+                return self._narrower(rule, constraint) if constraint.items[0] in self.space.domains else None
+            for algorithm in self._algorithms(constraint):
+                others = self._others(rule, algorithm)
+                for breach in _breaches(constraint):
+                    needed = self._excluding(algorithm, others, breach) if others and self.work < _MAX_WORK else None
+                    if not needed:
+                        return None
+                    found += needed
+        return found
+
+    def _algorithms(self, constraint: Constraint) -> list[str]:
+        """Those on which the constraint bears. For one that is out anyway, only a ban can be implied."""
+        kind, items, scope, _ = constraint
+        if kind == "only":
+            return [algorithm for algorithm in self.space.algorithms if algorithm not in items]
+        names = [algorithm for algorithm in self.space.algorithms if scope in (None, algorithm)]
+        return [algorithm for algorithm in names if not items or not self.space.allowed(algorithm).empty]
+
+    def _others(self, rule: Rule, algorithm: str) -> list[Argument]:
+        others = []
+        for claim in self.space.bearing_on(algorithm, Status.ACCEPTED):
+            self.work += 1
+            if argument := self._always(claim, rule):
+                others.append(argument)
+        return others
+
+    def _always(self, claim: Claim, rule: Rule) -> Argument | None:
+        """Another rule's argument for the claim that needs no premise, from a file that is at least as binding."""
+        for argument in claim.arguments:
+            other = argument.stated_by
+            self.work += 1
+            is_firm = argument.status is Status.ACCEPTED and other.origin >= rule.origin and not other.logic.clause.body
+            if is_firm and other is not rule and other not in self.dropped:
+                return argument
+        return None
+
+    def _excluding(self, algorithm: str, others: list[Argument], breach: list[Constraint]) -> list[Argument] | None:
+        """A minimal set of the others that rules the breach out, if they do."""
+        pins = {Claim("breach"): constraint for constraint in breach}
+        by_claim = {argument.claim: argument for argument in others}
+        space = Space(self.space.declared, pins | {claim: self.space.constraints[claim] for claim in by_claim})
+        self.work += len(others) + _COST_OF_A_REGION
+        if not space.region(algorithm, space.constraints).empty:
+            return None
+        self.work += len(others) + 4 * _COST_OF_A_REGION
+        return [by_claim[claim] for claim in blame(space, [algorithm], list(space.constraints)) if claim in by_claim]
+
+    def _narrower(self, rule: Rule, restriction: Constraint) -> list[Argument] | None:
+        operator, name = restriction.items
+        declared = self.space.domains[operator].get(name)
+        for argument in self._others(rule, ""):
+            other = self.space.constraints[argument.claim]
+            if declared and (other.kind, other.items) == ("restrict", restriction.items):
+                left = narrow(declared, other.values)
+                if left and narrow(left, restriction.values) == left:
+                    return [argument]
+        return None
+
+
+def _breaches(constraint: Constraint) -> Iterator[list[Constraint]]:
+    """Each way to break the constraint, as constraints."""
+    kind, items, _, _ = constraint
+    if kind == "mandatory":
+        yield from ([Constraint("forbidden", (item,))] for item in items)
+    elif kind == "mandatory_order":
+        for earlier, later in combinations(items, 2):
+            yield [Constraint("mandatory", (earlier, later)), Constraint(kind, (later, earlier))]
+    else:
+        yield [Constraint("mandatory", items)] if kind == "forbidden" else []

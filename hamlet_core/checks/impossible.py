@@ -1,0 +1,102 @@
+"""`impossible`: accepted constraints that together leave an algorithm, or the whole space, no pipeline."""
+
+from collections.abc import Iterator, Sequence
+
+from hamlet_core.argumentation.arguments import Claim
+from hamlet_core.argumentation.status import Status
+from hamlet_core.checks.subject import Subject, is_editable
+from hamlet_core.checks.wording import MAX_RELATED, marked, named
+from hamlet_core.explanation.wording import listed
+from hamlet_core.knowledge.rules import Rule
+from hamlet_core.space.blame import blame
+from hamlet_core.space.constraints import Constraint, narrow
+from hamlet_core.syntax.diagnostic import Diagnostic
+
+_MAX_BLAMED = 30  # algorithms, each searched for its own causes
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    """An algorithm that a rule bans outright is no complaint, unless it was the last."""
+    space = subject.space
+    empty = [algorithm for algorithm in space.algorithms if space.allowed(algorithm).empty]
+    if empty and len(empty) == len(space.algorithms):
+        accepted = [claim for claim in space.constraints if claim.status is Status.ACCEPTED]
+        if found := _report(subject, _blame(subject, empty, accepted), empty):
+            yield found
+        return
+    groups: dict[frozenset[Rule], tuple[list[Claim], list[str]]] = {}
+    unbanned = (algorithm for algorithm in empty if not _is_banned(subject, algorithm))
+    for algorithm, _ in zip(unbanned, range(_MAX_BLAMED), strict=False):
+        claims = _blame(subject, [algorithm], space.bearing_on(algorithm, Status.ACCEPTED))
+        groups.setdefault(frozenset(claim.best.stated_by for claim in claims), (claims, []))[1].append(algorithm)
+    yield from filter(None, (_report(subject, claims, algorithms) for claims, algorithms in groups.values()))
+
+
+def _is_banned(subject: Subject, algorithm: str) -> bool:
+    space = subject.space
+    for claim in space.bearing_on(algorithm, Status.ACCEPTED):
+        kind, items, _, _ = space.constraints[claim]
+        if kind == "forbidden" and {algorithm, space.task}.issuperset(items):
+            return True
+        if kind == "only" and algorithm not in items:
+            return True
+        is_lifted = kind == "mandatory" and claim.best.rule is not claim.best.stated_by
+        if is_lifted and any(item != algorithm and item in space.algorithms for item in items):
+            return True  # as in `mandatory([knn], classification)`
+    return False
+
+
+def _blame(subject: Subject, algorithms: Sequence[str], claims: list[Claim]) -> list[Claim]:
+    """A set that is minimal in rules, although one task-wide rule gives a claim for each algorithm."""
+    space = subject.space
+    blamed = blame(space, algorithms, claims)
+    if len(algorithms) > 1:
+        rules = dict.fromkeys(claim.best.stated_by for claim in blamed)
+        blamed = [claim for claim in claims if claim.best.stated_by in rules]
+        for rule in list(rules)[: 2 * MAX_RELATED]:
+            rest = [claim for claim in blamed if claim.best.stated_by is not rule]
+            if all(space.region(algorithm, rest).empty for algorithm in algorithms):
+                blamed = rest
+    return blamed
+
+
+def _report(subject: Subject, claims: list[Claim], algorithms: list[str]) -> Diagnostic | None:
+    space, rivals = subject.space, subject.framework.rivals
+    labels = {claim.best.stated_by: marked(claim.best) for claim in claims}
+    rule, everything = subject.culprit(labels), len(algorithms) == len(space.algorithms)
+    contradicts = any(rival.status is Status.ACCEPTED for claim in claims for rival in rivals.get(claim, ()))
+    if not is_editable(rule) or contradicts or any(_has_own_diagnostic(subject, space.constraints[c]) for c in claims):
+        return None
+    who = listed(map(named, labels)) + (" together leave" if len(labels) > 1 else " leaves")
+    notes = [f"`{item}` is declared, but not for this task and table" for item in _absent(subject, claims)]
+    advice = "remove or loosen one of them" if len(labels) > 1 else "remove or loosen it"
+    if shipped := next((other for other in labels if not is_editable(other) and other.label), None):
+        advice += f"; `undercut({shipped.label}).` turns off the shipped one"
+    return Diagnostic(
+        "impossible",
+        "error" if everything else "warning",
+        f"{who} no pipeline {'at all' if everything else 'for ' + listed(algorithms)}",
+        *labels.pop(rule),
+        tuple(labels.values())[: 2 * MAX_RELATED],
+        tuple(notes[:1]),
+        advice,
+    )
+
+
+def _absent(subject: Subject, claims: list[Claim]) -> Iterator[str]:
+    space = subject.space
+    for kind, items, _, _ in map(space.constraints.__getitem__, claims):
+        if kind == "mandatory":
+            yield from (item for item in items if item not in space.operators and item not in space.domains)
+
+
+def _has_own_diagnostic(subject: Subject, constraint: Constraint) -> bool:
+    """Whether it names something unknown, or is a `restrict` that leaves nothing by itself."""
+    kind, items, _, values = constraint
+    if kind == "restrict":
+        declared = subject.space.domains.get(items[0], {}).get(items[1])
+        return declared is not None and narrow(declared, values) is None
+    steps, operators = subject.names("step", 0), subject.names("operator", 1)
+    if kind == "only":
+        return not any(item in subject.space.algorithms for item in items)
+    return kind == "mandatory" and any(item not in steps and item not in operators for item in items)

@@ -1,0 +1,40 @@
+"""`unknown-column`: a column that the table does not have."""
+
+from collections.abc import Iterator
+from unicodedata import normalize
+
+from hamlet_core.checks.misnaming import one_of, unknown, use_of
+from hamlet_core.checks.subject import Subject
+from hamlet_core.checks.wording import code
+from hamlet_core.knowledge.rules import Origin
+from hamlet_core.syntax.diagnostic import Diagnostic, Severity
+from hamlet_core.syntax.terms import name_of, parts
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    """A misspelt `ignore` would let the column reach the model, so it is an error."""
+    compilation = subject.compilation
+    if (profile := compilation.profile) is None:
+        return
+    columns = dict.fromkeys([*(column.name for column in profile.columns), profile.target])
+    by_letters = {_letters(column): column for column in columns}
+    named = [(rule, args[0]) for rule, args in subject.written("ignore", "categorical", "numeric")]
+    if (validation := compilation.values.chosen.get(("validation",))) and len(parts(validation.term.args[0])) == 2:
+        named.append((validation.rule, parts(validation.term.args[0])[0]))
+    for rule, term in named:
+        name = name_of(term)
+        if normalize("NFC", name).replace("\xa0", " ").strip() in columns:
+            continue
+        meant = by_letters.get(_letters(name))
+        severity: Severity = "error"
+        if rule.logic.name != "validation" and (rule.source is not compilation.root or rule.origin is Origin.POLICY):
+            if not meant:  # a shared file serves many tables
+                continue
+            severity = "warning"
+        meant = meant or subject.speller.closest(name, columns)
+        message = f"the table has no column {code(name)}"
+        yield unknown("unknown-column", severity, message, [use_of(name, rule, 0)], meant, one_of(columns, "columns"))
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
