@@ -18,7 +18,6 @@ from hamlet_core.data.cells import (
     is_gap,
     is_number,
     loose,
-    name_key,
     numbers,
     refuse_doubt,
     spell,
@@ -49,8 +48,8 @@ class Target(NamedTuple):
 
 def did_you_mean(name: str, names: Sequence[str], what: str) -> str:
     """The end of a message about a name that is not among `names`."""
-    keys = {name_key(other): other for other in names}
-    close = difflib.get_close_matches(name_key(name), keys, n=1)
+    keys = {other.casefold(): other for other in names}
+    close = difflib.get_close_matches(name.casefold(), keys, n=1)
     return f'did you mean "{keys[close[0]]}"?' if close else f"its {what} are {listed(names)}"
 
 
