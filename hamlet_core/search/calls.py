@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 # Importing the class fails until this module has been imported.
 EXPERIMENTAL = {"sklearn.impute.IterativeImputer": "sklearn.experimental.enable_iterative_imputer"}
-_WIDTH = 120
+_WIDTH = 96  # leaves room for a step's name on the same line
 
 
 class Call(NamedTuple):
@@ -35,7 +35,7 @@ class Call(NamedTuple):
         name = self.path.rpartition(".")[2]
         if self.keywords is None:
             return name
-        if indent is not None and indent + len(line := self.source()) < _WIDTH - 4:
+        if indent is not None and indent + len(line := self.source()) < _WIDTH:
             return line
         deeper = None if indent is None else indent + 4
         parts = [_spelled(value, deeper) for value in self.args]

@@ -3,10 +3,11 @@
 Exported scripts embed this module, so it imports nothing of ours.
 """
 
+import csv
 import re
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -44,3 +45,12 @@ def decide(probabilities: Any, positive: int | None = None, threshold: float | N
 def as_text(label: str) -> str:
     """A label that a spreadsheet would run as a formula gets a leading apostrophe. `+` and `-1` stay as they are."""
     return f"'{label}" if _FORMULA.match(label) else label
+
+
+def write_csv(file: TextIO, columns: Mapping[str, Any]) -> None:
+    """Write named arrays of one length as a table."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(columns)
+    for start in range(0, len(columns["prediction"]), _ROWS_AT_ONCE):
+        block = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values()]
+        writer.writerows(zip(*block, strict=True))

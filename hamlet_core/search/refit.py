@@ -1,0 +1,67 @@
+"""Fitting a model again, outside a search."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+import sklearn  # noqa: F401  # its thread pools can be limited only once they are loaded
+from threadpoolctl import threadpool_limits
+
+from hamlet_core.data.dataset import Dataset, dataset_from_survey
+from hamlet_core.data.profiling import take_survey
+from hamlet_core.data.transform import listed
+from hamlet_core.errors import DataError, HamletError
+from hamlet_core.knowledge.profile import DataRequest
+from hamlet_core.knowledge.settings import Settings, Validation
+from hamlet_core.search.model import Model, assemble_model
+from hamlet_core.search.modelfile import Recipe
+from hamlet_core.search.operators import Builder, Fitted
+from hamlet_core.space.configuration import Configuration
+
+
+def refit(
+    recipe: Recipe, table: Path | None, target: str | None, allowed: Collection[str], warn: Callable[[str], object]
+) -> Model:
+    """The same pipelines, fitted on the same columns of the model's own table or of another."""
+    if table is None and (recipe.table is None or not Path(recipe.table).exists()):
+        gone = f"{recipe.table}, which is not here" if recipe.table else "a data frame"
+        raise DataError(f"the model learned from {gone}; name the table with --data FILE")
+    kinds = {kind: frozenset(columns) for kind, columns in recipe.kinds.items()}
+    request = DataRequest(Path(table or str(recipe.table)).resolve(), target or recipe.target, recipe.task, **kinds)
+    survey = take_survey(request)
+    names = {column.name for column in survey.profile.columns}
+    if missing := [name for name in recipe.columns if name not in names]:
+        raise DataError(f"{request.path} lacks {listed(missing)}, which the model learned from")
+    settings = Settings(
+        recipe.task,
+        recipe.metric,
+        request,
+        ignored=frozenset(names.difference(recipe.columns)),
+        positive=None if recipe.positive is None else recipe.labels[recipe.positive],
+        seed=recipe.seed,
+        validation=Validation(*recipe.validation) if recipe.validation else None,
+    )
+    dataset = dataset_from_survey(survey, settings)
+    same = dataset.fingerprint == recipe.data_hash
+    if not same:
+        for warning in (
+            *dataset.warnings,
+            "The data is not what the model first learned from; its scores are dropped.",
+        ):
+            warn(warning)
+    builder = Builder(recipe.task, recipe.seed, recipe.implementations, frozenset(allowed))
+    members = [(fit_on_all(builder, part.configuration, dataset), part.weight) for part in recipe.parts]
+    scores = recipe.scores if same else {}
+    return assemble_model(
+        settings, recipe.rules_hash, recipe.implementations, dataset, members, recipe.threshold, scores
+    )
+
+
+def fit_on_all(builder: Builder, configuration: Configuration, dataset: Dataset) -> Fitted:
+    """Fit on every row, on one thread as trials are, so that the result repeats."""
+    *steps, last = (stage.operator for stage in configuration.stages if stage.operator)
+    builder.check(steps, [last])
+    try:
+        with threadpool_limits(1):
+            return builder.fit(configuration, dataset.X, dataset.y)
+    except (ValueError, TypeError) as error:
+        raise HamletError(f"{configuration.pipeline} cannot be fitted: {str(error).splitlines()[0]}") from error
