@@ -65,6 +65,7 @@ class Entry(NamedTuple):
             ],
             "folds": trial.folds,
             "other_scores": trial.others,
+            "threshold": trial.threshold,
             "seconds": trial.seconds,
             "reason": trial.reason or None,
             "run": trial.run,

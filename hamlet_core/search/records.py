@@ -22,6 +22,7 @@ class Trial(NamedTuple):
     run: int
     number: int  # its place in the order in which its run proposed trials
     elapsed: float  # from its run's start to its own end
+    threshold: float | None = None  # on the positive class's probability, where one was chosen to meet the floors
     id: int = 0
 
 
@@ -48,7 +49,7 @@ class Summary(NamedTuple):
     members: tuple[Member, ...]  # the winner alone, unless the model is a blend
     score: float  # of the model, in validation
     estimate: Estimate
-    baseline: float
+    baseline: float | None  # None where the metric is undefined for a constant answer
     baseline_name: str
     model: str | None  # its path
 

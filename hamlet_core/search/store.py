@@ -21,8 +21,8 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY, configuration TEXT NOT NULL, state TEXT NOT NULL, score REAL, folds TEXT NOT NULL,
         samples TEXT NOT NULL, others TEXT NOT NULL, seconds REAL NOT NULL, reason TEXT NOT NULL,
         implementations TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs, number INTEGER NOT NULL,
-        elapsed REAL NOT NULL)""",
-    "CREATE TABLE predictions (trial INTEGER PRIMARY KEY REFERENCES trials, arrays BLOB NOT NULL)",
+        elapsed REAL NOT NULL, threshold REAL)""",
+    "CREATE TABLE predictions (trial INTEGER PRIMARY KEY REFERENCES trials, outputs BLOB NOT NULL)",
     "CREATE TABLE outcomes (run INTEGER PRIMARY KEY REFERENCES runs, truth TEXT NOT NULL, predicted TEXT NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )
@@ -82,8 +82,8 @@ class Store:
         return int(self._select("SELECT count(*) FROM trials")[0][0])
 
     def predictions(self, trial: int) -> bytes:
-        """The out-of-fold predictions of a trial that is `ok`, for `Predictions.unpack`."""
-        return bytes(self._select("SELECT arrays FROM predictions WHERE trial = ?", trial)[0][0])
+        """The out-of-fold predictions of a trial that is `ok`, as an .npy file."""
+        return bytes(self._select("SELECT outputs FROM predictions WHERE trial = ?", trial)[0][0])
 
     def outcomes(self, run: int) -> tuple[list[float], list[float]] | None:
         """The truth, and what the run's model predicted, on rows that it had not learned from.
@@ -103,7 +103,7 @@ class Store:
         with self._transaction():
             key = self._insert("trials", trial._asdict() | {"configuration": trial.configuration.stages})
             if predictions:
-                self._insert("predictions", {"trial": key, "arrays": predictions})
+                self._insert("predictions", {"trial": key, "outputs": predictions})
         return trial._replace(id=key)
 
     def end_run(self, run: Run, outcomes: tuple[Sequence[float], Sequence[float]] | None = None) -> None:

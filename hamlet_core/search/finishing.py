@@ -1,0 +1,158 @@
+"""From the trials to a model: choose its members, estimate its score on new data, and fit it on all rows."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+from multiprocessing.pool import ThreadPool
+from typing import NamedTuple
+
+import numpy as np
+
+from hamlet_core.data.dataset import Dataset
+from hamlet_core.data.folds import Folds
+from hamlet_core.search.baseline import Baseline, baseline
+from hamlet_core.search.blending import blend_weights
+from hamlet_core.search.budget import Budget
+from hamlet_core.search.estimate import Bootstrap, Scored, most_rivals
+from hamlet_core.search.evaluation import Problem, Split, reason_for, unpack
+from hamlet_core.search.floors import shortfall
+from hamlet_core.search.formulas import Array
+from hamlet_core.search.operators import Fitted
+from hamlet_core.search.records import Estimate, Trial
+from hamlet_core.search.scoring import Scores, mean_score
+from hamlet_core.search.store import Store
+
+_BLEND_CANDIDATES = 4  # of each algorithm
+
+
+class RefitFailed(Exception):
+    """A trial that did well on every fold cannot be fitted on all rows."""
+
+    def __init__(self, trial: Trial, reason: str) -> None:
+        super().__init__(reason)
+        self.trial = trial
+
+
+class Finish(NamedTuple):
+    """A model's parts, and what is known of it."""
+
+    members: list[tuple[Trial, float]]  # with their weights
+    fitted: list[Fitted]
+    scores: Scores  # in validation
+    score: float
+    estimate: Estimate
+    baseline: Baseline
+    truth: Array  # on the rows behind the estimate
+    predicted: Array
+
+
+class _Choice(NamedTuple):
+    members: list[tuple[Trial, float]]
+    scores: Scores
+    outputs: Array  # out of fold
+
+    @property
+    def score(self) -> float:
+        score = mean_score(self.scores.folds)
+        return -inf if score is None else score
+
+
+@dataclass(frozen=True)
+class Finisher:
+    """The fits are made in this process: the workers have been killed in mid-trial, and new ones are slow to start."""
+
+    dataset: Dataset
+    folds: Folds
+    problem: Problem
+    store: Store
+    budget: Budget
+
+    def finish(self, eligible: Sequence[Trial]) -> Finish:
+        """`eligible` holds the trials that may win, the best first. Raises RefitFailed."""
+        problem, objective, best = self.problem, self.problem.objective, eligible[0]
+        choice = _Choice([(best, 1.0)], Scores(best.folds, best.others, best.threshold), self._outputs(best))
+        # The correction takes time, and a holdout makes it needless.
+        corrected = self._corrected(eligible, choice) if self.folds.holdout is None else None
+        blend = self._blend(eligible) if self.budget.members > 1 else None
+        # The single best owes more of its score to luck, so a blend need only reach its estimate.
+        if blend and blend.score >= (corrected.value if corrected else choice.score):
+            corrected, choice = corrected and _shifted(corrected, blend.score - choice.score), blend
+        fitted, unseen = self._fit(choice.members)
+        threshold, holdout = choice.scores.threshold, self.folds.holdout
+        if holdout is not None and unseen is not None and (estimate := self._held_out(holdout, unseen, threshold)):
+            splits, outputs = [(self.folds.development, holdout)], unseen
+        else:
+            estimate, splits, outputs = corrected or self._corrected(eligible, choice), problem.splits, choice.outputs
+        trivial = baseline(objective, problem.y, splits, self.dataset.labels)
+        outcomes = problem.y[_tested(splits)], objective.decide(outputs, threshold)
+        return Finish(choice.members, fitted, choice.scores, choice.score, estimate, trivial, *outcomes)
+
+    def _corrected(self, eligible: Sequence[Trial], choice: _Choice) -> Estimate:
+        rows = _tested(self.problem.splits)
+        rivals = eligible[: most_rivals(self.problem.objective, len(rows))]
+        return self._bootstrap(rows).corrected(choice.score, [Scored(self._outputs(t), t.threshold) for t in rivals])
+
+    def _held_out(self, holdout: Array, outputs: Array, threshold: float | None) -> Estimate | None:
+        which = "the final period" if self.dataset.times is not None else "a holdout"
+        method = f"{which} of {len(holdout):,} rows that the search never saw"
+        return self._bootstrap(holdout).on_holdout(Scored(outputs, threshold), method)
+
+    def _outputs(self, trial: Trial) -> Array:
+        return unpack(self.store.predictions(trial.id))
+
+    def _bootstrap(self, rows: Array) -> Bootstrap:
+        groups = None if self.dataset.groups is None else self.dataset.groups[rows]
+        return Bootstrap(self.problem.objective, self.problem.y[rows], groups, self.problem.builder.seed)
+
+    def _blend(self, eligible: Sequence[Trial]) -> _Choice | None:
+        budget, objective = self.budget, self.problem.objective
+        taken, candidates = Counter[str](), []
+        each = max(_BLEND_CANDIDATES, -(-budget.members // len({t.configuration.pipeline.algorithm for t in eligible})))
+        for trial in eligible:
+            taken[algorithm := trial.configuration.pipeline.algorithm] += 1
+            if taken[algorithm] <= each:
+                candidates.append(trial)
+        outputs = [self._outputs(trial) for trial in candidates]
+        spare = inf if budget.repeatable else budget.spare(time.time())
+        seconds = [budget.refit * trial.seconds for trial in candidates]
+        weights = blend_weights(objective, np.concatenate(self.problem.truths), outputs, seconds, budget.members, spare)
+        if len(weights) == 1:
+            return None
+        mixed = np.asarray(sum(weight * outputs[at] for at, weight in weights.items()))
+        scores = objective.score(self.problem.truths, self.problem.by_fold(mixed))
+        members = [(candidates[at], weight) for at, weight in weights.items()]
+        return None if shortfall(objective.floors, scores.others) else _Choice(members, scores, mixed)
+
+    def _fit(self, members: list[tuple[Trial, float]]) -> tuple[list[Fitted], Array | None]:
+        """The members fitted on all rows, and the model's outputs on the holdout when fitted without it."""
+        X, y, builder, holdout = self.problem.X, self.problem.y, self.problem.builder, self.folds.holdout
+
+        def fit(trial: Trial, weight: float | None) -> Fitted | Array:
+            try:
+                if weight is None:
+                    return builder.fit(trial.configuration, X, y)
+                partial = builder.fit(trial.configuration, X[self.folds.development], y[self.folds.development])
+                return np.asarray(weight * partial.outputs(X[holdout], self.problem.objective.classes))
+            except Exception as error:
+                raise RefitFailed(trial, reason_for(error)) from error
+
+        calls = [*((trial, None) for trial, _ in members), *(members if holdout is not None else ())]
+        if min(self.budget.workers, len(calls)) == 1:
+            results = [fit(*call) for call in calls]
+        else:
+            with ThreadPool(self.budget.workers) as threads:  # unlike an executor's, these do not hold up Ctrl-C
+                results = threads.starmap(fit, calls, chunksize=1)
+        fitted = [result for result in results if isinstance(result, Fitted)]
+        return fitted, None if holdout is None else np.sum(results[len(members) :], axis=0)
+
+
+def _tested(splits: Sequence[Split]) -> Array:
+    return np.concatenate([test for _, test in splits])
+
+
+def _shifted(estimate: Estimate, gain: float) -> Estimate:
+    """A blend is taken to owe as much to luck as its best member. Its interval's top stays, as it may be the limit."""
+    value = estimate.value + gain
+    return Estimate(value, estimate.low + gain, max(value, estimate.high + min(0.0, gain)), estimate.method)

@@ -1,0 +1,77 @@
+"""What a search settles before its first trial, and the mistakes that it can find by then."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator
+from functools import cache
+from importlib.metadata import version
+
+from hamlet_core.analysis import Analysis
+from hamlet_core.argumentation.status import Status
+from hamlet_core.data.dataset import Dataset
+from hamlet_core.data.folds import Folds
+from hamlet_core.errors import HamletError
+from hamlet_core.knowledge.metrics import METRICS
+from hamlet_core.search.evaluation import Problem
+from hamlet_core.search.floors import floors_of
+from hamlet_core.search.operators import Builder
+from hamlet_core.search.scoring import Objective
+from hamlet_core.space.constraints import Constraint
+from hamlet_core.space.region import Region
+from hamlet_core.space.space import Space
+
+_LIBRARIES = ("scikit-learn", "imbalanced-learn", "lightgbm")
+
+
+def make_builder(analysis: Analysis, allow_import: Collection[str] = ()) -> Builder:
+    """Raises HamletError if an operator that may be tried cannot be built, or may not be imported."""
+    space = analysis.space
+    builder = Builder(space.task, analysis.settings.seed, space.implementations, frozenset(allow_import))
+    algorithms = [name for name in space.algorithms if not space.allowed(name).empty]
+    operators = [name for step in space.steps for name in space.operators[step]]
+    builder.check([name for name in operators if any(_may_use(space, a, name) for a in algorithms)], algorithms)
+    return builder
+
+
+def make_problem(analysis: Analysis, dataset: Dataset, folds: Folds, builder: Builder) -> Problem:
+    """Raises HamletError if a metric does not suit the target."""
+    settings = analysis.settings
+    objective = Objective(settings.metric, floors_of(settings), len(dataset.labels), dataset.positive)
+    for metric in (objective.metric, *(floor.metric for floor in objective.floors)):
+        if fault := next(_faults(metric, dataset), None):
+            raise HamletError(f"`{metric}` {fault}")
+    return Problem(dataset.X, dataset.y, folds.splits, objective, builder)
+
+
+def fingerprint(dataset: Dataset, folds: Folds, problem: Problem) -> str:
+    """Equal where a configuration would get the same scores."""
+    objective = problem.objective
+    # A floor's value bears on a trial only through the threshold that is chosen to meet it.
+    floors = [floor if objective.tunes_threshold else floor.metric for floor in objective.floors]
+    parts = [dataset.fingerprint, folds.fingerprint, objective.metric, floors, objective.positive, problem.builder.seed]
+    return hashlib.sha256(json.dumps([*parts, _versions()]).encode()).hexdigest()
+
+
+@cache
+def _versions() -> list[str]:
+    return [version(library) for library in _LIBRARIES]
+
+
+def _may_use(space: Space, algorithm: str, operator: str) -> bool:
+    standing = [space.constraints[claim] for claim in space.bearing_on(algorithm, Status.ACCEPTED)]
+    return not Region(space.declared, algorithm, [*standing, Constraint("mandatory", (operator,), algorithm)]).empty
+
+
+def _faults(name: str, dataset: Dataset) -> Iterator[str]:
+    target, metric = dataset.profile.target, METRICS.get(name)
+    if metric is None:
+        yield "is not a known metric"
+    elif metric.task != dataset.task:
+        yield f'is a metric for {metric.task}, but predicting "{target}" is {dataset.task}'
+    elif metric.binary and dataset.positive is None:
+        other = next((f", or use `{name}{how}`" for how in ("_macro", "_ovr") if name + how in METRICS), "")
+        yield f'is about one class, and "{target}" has {len(dataset.labels)}; name it with `positive("…").`{other}'
+    elif name.endswith("log_error") and dataset.y.min() <= -1:
+        yield f'needs values above -1, but "{target}" goes down to {dataset.y.min():g}'
+    elif name.endswith("_deviance") and (dataset.y.min() <= 0 if "gamma" in name else dataset.y.min() < 0):
+        yield f'needs positive values, but "{target}" goes down to {dataset.y.min():g}'
