@@ -1,0 +1,109 @@
+"""One analysis for each root file, redone only when something that it read has changed."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from hamlet_core.analysis import Analysis, Options, analyze_source
+from hamlet_core.errors import DataError, HamletError
+from hamlet_core.knowledge.profile import DataRequest, TableProfile
+from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.syntax.source import Source, Span
+from hamlet_lsp.documents import Key, Texts, key_of
+from hamlet_lsp.includes import Includes
+from hamlet_lsp.tables import Answer, Tables
+
+
+class Project(NamedTuple):
+    """A root file's analysis, and all that went into it."""
+
+    analysis: Analysis
+    policy: Path | None
+    read: dict[Path, str | None]  # None for a file that could not be read
+    table: Answer
+    trouble: tuple[Diagnostic, ...] = ()  # with the policy, which is then left out
+
+    @property
+    def key(self) -> Key:
+        """That of its root."""
+        return key_of(self.analysis.root)
+
+    @property
+    def awaited(self) -> DataRequest | None:
+        """The table that has yet to be read."""
+        return self.analysis.settings.data if self.table is None else None
+
+
+class World(NamedTuple):
+    """The texts at one moment, and their analyses."""
+
+    includes: Includes
+    projects: dict[Key, Project]
+    roots: dict[str, Key]  # for the URI of each open document
+
+    @property
+    def texts(self) -> Texts:
+        """What was analysed."""
+        return self.includes.texts
+
+    def project(self, uri: str) -> Project | None:
+        """The project that a document is analysed in."""
+        return self.projects[self.roots[uri]] if uri in self.roots else None
+
+
+def advance(world: World, includes: Includes, tables: Tables) -> World:
+    """The world for newer texts. A project that nothing has touched stays the same object."""
+    projects: dict[Key, Project] = {}
+    roots = {}
+    for uri, document in includes.texts.documents.items():
+        root = includes.root(includes.texts.buffers[key_of(document.source)].source)
+        key = roots[uri] = key_of(root)
+        if key not in projects:
+            old = world.projects.get(key)
+            projects[key] = (
+                old if old and _stands(old, root, includes, tables) else _analyse(root, includes, tables, old)
+            )
+    return World(includes, projects, roots)
+
+
+def _stands(project: Project, root: Source, includes: Includes, tables: Tables) -> bool:
+    request = project.analysis.settings.data
+    return (
+        project.analysis.root.text == root.text
+        and project.policy == includes.policy
+        and all(_text(includes.texts, path) == text for path, text in project.read.items())
+        and (request is None or tables.answer(request) == project.table)
+    )
+
+
+def _text(texts: Texts, path: Path) -> str | None:
+    source = texts.source(path)
+    return source.text if source else None
+
+
+def _analyse(root: Source, includes: Includes, tables: Tables, old: Project | None) -> Project:
+    read: dict[Path, str | None] = {}
+    answers: list[Answer] = [None]
+
+    def reader(path: Path, name: str) -> Source:
+        read[path] = None
+        source = includes.texts.read(path, name)
+        read[path] = source.text
+        return source
+
+    def profiler(request: DataRequest) -> TableProfile | None:
+        answers.append(answer := tables.answer(request))
+        if isinstance(answer, str):
+            raise DataError(answer)
+        return answer
+
+    previous, trouble = old.analysis if old else None, ""
+    try:
+        analysis = analyze_source(root, Options(policy=includes.policy), profiler, reader=reader, previous=previous)
+    except HamletError as error:
+        analysis, trouble = analyze_source(root, None, profiler, reader=reader, previous=previous), str(error)
+    read.update(dict.fromkeys(analysis.program.missing))
+    advice = "mend the file, or the editor's `hamlet.policy` setting"
+    complaint = Diagnostic(
+        "include", "error", f"no policy is in force: {trouble}", Span(analysis.root, 0, 0), help=advice
+    )
+    return Project(analysis, includes.policy, read, answers[-1], (complaint,) if trouble else ())
