@@ -104,5 +104,5 @@ def _circle(rule: Rule, circle: list[Argument], stakes: Stakes) -> Diagnostic:
         *own,
         tuple(labels.values())[:MAX_RELATED],
         stakes.notes(argument.claim for argument in circle),
-        "whether it applies depends on whether it applies; change or remove a rule to break the circle",
+        "no `sup` can settle this; change or remove a rule to break the circle",
     )

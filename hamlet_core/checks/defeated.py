@@ -7,7 +7,7 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import MAX_RELATED, code, marked, named
 from hamlet_core.explanation.wording import listed
-from hamlet_core.knowledge.rules import Rule
+from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.diagnostic import Diagnostic, Label
 from hamlet_core.syntax.terms import show
 from hamlet_core.syntax.tree import Kind
@@ -42,6 +42,8 @@ def _hint(subject: Subject, rule: Rule, lost: list[Argument], whole: bool) -> Di
     if not defeats:
         return _on_a_lost_premise(rule, lost[0]) if whole else None
     winners = {defeat.attacker.stated_by: defeat.attacker for defeat in defeats.values()}
+    if rule.origin is Origin.POLICY and any(other.origin not in (Origin.POLICY, Origin.BUILT_IN) for other in winners):
+        return None  # `policy` reports it
     how = _HOW[next(iter(defeats.values())).kind]
     message = f"{named(rule)} {how} {listed([named(winner) for winner in winners])}"
     if not whole:

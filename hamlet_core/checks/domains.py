@@ -67,7 +67,7 @@ def _bad_range(rule: Rule, typed: Stated, name: str, items: tuple[Term, ...]) ->
     if not items:
         problem, expected = "has no values", "at least one value" if kind == "choice" else "`[low, high]`"
     elif len(items) != 2 or len(numbers) != 2:
-        problem, expected, other_kind = "is a range, but this is no range", "two numbers, `[low, high]`", "choice"
+        problem, expected, other_kind = "needs a range", "two numbers, `[low, high]`", "choice"
     elif numbers[0] > numbers[1]:
         problem, expected = "has its range reversed", "the lower end first"
         low, high = rule.argument_span(2, 1), rule.argument_span(2, 0)
@@ -93,9 +93,10 @@ def _bad_value(
     shown = listed(dict.fromkeys(code(show(items[index])) for index in places))
     meant = subject.speller.closest(value, spec.words) if isinstance(value, str) else None
     advice, fixes = (f"did you mean `{meant}`?", renaming([Use(span, rule.logic.ground)], meant)) if meant else ("", ())
-    if domain.kind != "choice" and spec.accepts(value):
-        advice = f"`{domain.kind}` draws fractions; for whole numbers use `{domain.kind.replace('uniform', 'randint')}`"
     message = f"`{operator}` does not accept {shown} for `{name}`"
+    if domain.kind != "choice" and spec.accepts(value):
+        message = f"`{operator}` does not accept fractions in this range for `{name}`"
+        advice = f"`{domain.kind}` draws fractions; for whole numbers use `{domain.kind.replace('uniform', 'randint')}`"
     return Diagnostic("bad-value", "error", message, span, f"expected {spec.describe()}", help=advice, fixes=fixes)
 
 

@@ -10,7 +10,7 @@ from hamlet_core.knowledge.vocabulary import CONSTRAINTS
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.terms import show
 
-_NEED_A_SPACE = ("task", "step", "operator", "dataset", *sorted(CONSTRAINTS), "hyperparameter", "domain")
+_NEED_A_SPACE = ("task", "step", "operator", "dataset", *CONSTRAINTS, "hyperparameter", "domain")
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
@@ -40,7 +40,8 @@ def _no_algorithm(subject: Subject) -> Iterator[Diagnostic]:
     """A file of rules alone, such as a policy, may be meant for inclusion, so this is no error."""
     task = subject.space.task
     rules = (rule for rule, _ in subject.written(*_NEED_A_SPACE) if rule.origin is not Origin.COMMAND_LINE)
-    if task in subject.names("operator", 0) or not (rule := next(rules, None)):
+    rule = min(rules, key=lambda rule: (rule.source is not subject.compilation.root, rule.start), default=None)
+    if rule is None or task in subject.names("operator", 0):
         return
     use = 'use("hamlet:standard").'
     advice = f"add `{use}`, or declare one, as in `step({task}). operator({task}, dt).`"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import MAX_RELATED, marked, named
+from hamlet_core.checks.wording import MAX_RELATED, code, marked, named
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.space.blame import blame
@@ -19,7 +19,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     """An algorithm that a rule bans outright is no complaint, unless it was the last."""
     space = subject.space
     empty = [algorithm for algorithm in space.algorithms if space.allowed(algorithm).empty]
-    if empty and len(empty) == len(space.algorithms):
+    if subject.leaves_nothing:
         accepted = [claim for claim in space.constraints if claim.status is Status.ACCEPTED]
         if found := _report(subject, _blame(subject, empty, accepted), empty):
             yield found
@@ -63,12 +63,12 @@ def _blame(subject: Subject, algorithms: Sequence[str], claims: list[Claim]) -> 
 def _report(subject: Subject, claims: list[Claim], algorithms: list[str]) -> Diagnostic | None:
     space, rivals = subject.space, subject.framework.rivals
     labels = {claim.best.stated_by: marked(claim.best) for claim in claims}
-    rule, everything = subject.culprit(labels), len(algorithms) == len(space.algorithms)
+    rule, everything = subject.culprit(labels), subject.leaves_nothing
     contradicts = any(rival.status is Status.ACCEPTED for claim in claims for rival in rivals.get(claim, ()))
     if not is_editable(rule) or contradicts or any(_has_own_diagnostic(subject, space.constraints[c]) for c in claims):
         return None
     who = listed(map(named, labels)) + (" together leave" if len(labels) > 1 else " leaves")
-    notes = [f"`{item}` is declared, but not for this task and table" for item in _absent(subject, claims)]
+    notes = [f"{code(item)} is not in the search space for this task and table" for item in _absent(subject, claims)]
     advice = "remove or loosen one of them" if len(labels) > 1 else "remove or loosen it"
     if shipped := next((other for other in labels if not is_editable(other) and other.label), None):
         advice += f"; `undercut({shipped.label}).` turns off the shipped one"
@@ -86,7 +86,7 @@ def _report(subject: Subject, claims: list[Claim], algorithms: list[str]) -> Dia
 def _absent(subject: Subject, claims: list[Claim]) -> Iterator[str]:
     space = subject.space
     for kind, items, _, _ in map(space.constraints.__getitem__, claims):
-        if kind == "mandatory":
+        if kind in ("mandatory", "only"):
             yield from (item for item in items if item not in space.operators and item not in space.domains)
 
 
@@ -95,8 +95,8 @@ def _has_own_diagnostic(subject: Subject, constraint: Constraint) -> bool:
     kind, items, _, values = constraint
     if kind == "restrict":
         declared = subject.space.domains.get(items[0], {}).get(items[1])
-        return declared is not None and narrow(declared, values) is None
+        return declared is not None and narrow(declared, values) is None and not subject.leaves_nothing
     steps, operators = subject.names("step", 0), subject.names("operator", 1)
     if kind == "only":
-        return not any(item in subject.space.algorithms for item in items)
+        return any(item not in operators for item in items) and not any(i in subject.space.algorithms for i in items)
     return kind == "mandatory" and any(item not in steps and item not in operators for item in items)

@@ -66,7 +66,7 @@ def _defeating(subject: Subject) -> Iterator[_Attempt]:
 def _outsider(subject: Subject, argument: Argument, declared: dict[tuple[Term, ...], Rule]) -> Rule | None:
     for status in Status.ACCEPTED, Status.UNDECIDED:
         for attacker, _ in islice(subject.opposition.defeats(argument, status), _MAX_SCANNED):
-            for rule in attacker.stated_by, declared.get((attacker.conclusion, argument.conclusion)):
+            for rule in declared.get((attacker.conclusion, argument.conclusion)), attacker.stated_by:
                 if rule and rule.origin not in (Origin.POLICY, Origin.BUILT_IN):
                     return rule
     return None

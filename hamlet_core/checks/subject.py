@@ -13,7 +13,6 @@ from hamlet_core.checks.spelling import Speller
 from hamlet_core.compilation import Compilation
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import Origin, Rule
-from hamlet_core.knowledge.settings import chosen_task
 from hamlet_core.syntax.terms import Compound, Term, variables
 
 
@@ -66,8 +65,13 @@ class Subject:
     @cached_property
     def knows_task(self) -> bool:
         """Whether the task is settled, rather than a default that a table may yet overturn."""
-        compilation, declared = self.compilation, [task for task in TASKS if task in self.names("step", 0)]
-        return bool(compilation.profile or chosen_task(compilation.values, declared))
+        is_stated = any(rule.origin is not Origin.BUILT_IN for rule in self.program.stating("task"))
+        return bool(self.compilation.profile) or is_stated or sum(task in self.names("step", 0) for task in TASKS) == 1
+
+    @cached_property
+    def leaves_nothing(self) -> bool:
+        """Whether there are algorithms, and every pipeline of theirs is defeated."""
+        return bool(self.space.algorithms) and all(self.space.allowed(name).empty for name in self.space.algorithms)
 
     @cached_property
     def disputed(self) -> list[Argument]:

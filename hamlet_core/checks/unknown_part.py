@@ -54,10 +54,13 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
                 echoes.add(meant := subject.speller.closest(name, real))
                 advice = f'for an estimator of your own, add `implementation({show(name)}, "package.module.Class").`'
                 yield unknown("unknown-operator", "error", f"unknown operator {code(name)}", uses, meant, advice)
-            elif role == "step" or (role == "part" and name not in OPERATORS):
-                yield _step(subject, name, uses, rule, role)
-            else:
-                yield _operator(subject, name, uses, role)
+                continue
+            is_step = role == "step" or (role == "part" and name not in OPERATORS)
+            diagnostic = _step(subject, name, uses, rule, role) if is_step else _operator(subject, name, uses, role)
+            is_needed = any(other.logic.name in ("mandatory", "only") for other, _, _ in found)
+            if is_needed and subject.leaves_nothing:
+                diagnostic = diagnostic._replace(severity="error", notes=("no pipeline is left",))
+            yield diagnostic
 
 
 def _step(subject: Subject, name: str, uses: list[Use], rule: Rule, role: str) -> Diagnostic:
@@ -68,6 +71,11 @@ def _step(subject: Subject, name: str, uses: list[Use], rule: Rule, role: str) -
         return _with_effect(found, rule)
     if name in _USUAL_STEPS and meant in _USUAL_STEPS:
         meant = None
+    if meant and name in _USUAL_STEPS and meant not in subject.names("operator", 0):  # the declaration has the slip
+        slips = [use_of(meant, other, 0) for other, (step,) in subject.written("step") if step == meant]
+        if slips:
+            message = f"{code(meant)} is declared, but the rules speak of {code(name)}"
+            return unknown("unknown-step", "warning", message, slips, name, "")
     message = f"the step {code(name)} is not declared" if name in _USUAL_STEPS else f"unknown step {code(name)}"
     found = unknown("unknown-step", "warning", message, uses, meant, one_of(steps, "steps"))
     if rule.logic.name == "operator":
