@@ -78,10 +78,10 @@ def nearest_fault(framework: Framework, argument: Argument) -> Fault | None:
 
 
 def is_background(argument: Argument) -> bool:
-    """Whether it is a plain fact that tells a reader nothing: the task, a declaration, or a shipped file's own."""
+    """Whether it stands and tells a reader nothing: the task, a declaration, or a shipped file's own premise."""
     logic, origin = argument.rule.logic, argument.rule.origin
     is_given = logic.name in ("task", "step", "operator") or (origin is Origin.SHIPPED and logic.name not in VOCABULARY)
-    return is_given and logic.kind is Kind.FACT
+    return is_given and (logic.kind is Kind.FACT or (origin is Origin.SHIPPED and argument.status is Status.ACCEPTED))
 
 
 def unlifted(argument: Argument) -> Argument:

@@ -1,5 +1,7 @@
 """Why a pipeline has its status, and what is left of an algorithm."""
 
+from functools import cache
+
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
@@ -76,8 +78,9 @@ def _blockers(trial: Analysis, pipeline: Pipeline) -> list[Blocker] | None:
     except HamletError:
         return None
     constraints = trial.space.constraints
+    is_harmless = cache(lambda claim: claim not in constraints or not obstacles.exclude([claim]))
     return [
-        Blocker(argument, lambda winner: winner.claim not in constraints or not obstacles.exclude([winner.claim]))
+        Blocker(argument, lambda winner: is_harmless(winner.claim))
         for group in obstacles.standing()
         for argument in max(group, key=lambda claim: claim.best.stated_by.origin is not Origin.POLICY).arguments
         if argument.status is not Status.DEFEATED

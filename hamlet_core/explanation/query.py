@@ -79,7 +79,8 @@ def _explain_label(analysis: Analysis, label: str) -> Explanation:
 def _with_effect(analysis: Analysis, rule: Rule, reason: Reason) -> Reason:
     effect = rule_effect(analysis, rule)
     if effect.defeats:
-        alone = "" if effect.only is None else f" ({effect.only:,} that no other rule defeats)"
+        shares = {None: "", 0: " (other rules defeat them too)", effect.defeats: " (which no other rule defeats)"}
+        alone = shares.get(effect.only) if effect.only in shares else f" ({effect.only:,} that no other rule defeats)"
         text = f"it defeats {counted(effect.defeats, 'pipeline')}{alone}"
     elif effect.undecided:
         text = f"it would defeat {counted(effect.undecided, 'pipeline')}"

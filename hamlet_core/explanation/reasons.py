@@ -66,7 +66,7 @@ class Reasoner:
             children = [c for c in self.tell(first, "").children if c is not _UNOPPOSED or not shown]
         else:
             children, shown = [], [first, *shown]
-        children += some(shown, lambda a: self.tell(a, f"for {case[a]} it is {a.status}"), "case")
+        children += self._of_cases({argument: case[argument] for argument in shown})
         text = text if rule.label else f"{code(rule.logic.head)} is {status}: it is a fact"
         return Reason(text, place(rule), tuple(children), status)
 
@@ -102,6 +102,17 @@ class Reasoner:
             children += self._why_accepted(argument) if argument.status is Status.ACCEPTED else self._why_not(argument)
             self._path.pop()
         return Reason(text, place(rule), tuple(children), argument.status)
+
+    def _of_cases(self, named: dict[Argument, str]) -> list[Reason]:
+        """Cases with the same reasons are told once."""
+        groups: dict[Reason, list[str]] = {}
+        for argument, case in named.items():
+            if len(groups) > MAX_BRANCHES or len(self._told) >= MAX_RULES:
+                break
+            groups.setdefault(self.tell(argument, f" it is {argument.status}")._replace(span=None), []).append(case)
+        reasons = [reason._replace(text=f"for {listed(names)}{reason.text}") for reason, names in groups.items()]
+        rest = len(named) - sum(map(len, groups.values()))
+        return [*reasons, Reason(f"and {counted(rest, 'more case')}")] if rest else reasons
 
     def _why_accepted(self, argument: Argument) -> list[Reason]:
         framework, stated = self._framework, causes.unlifted(argument)

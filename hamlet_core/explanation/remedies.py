@@ -1,6 +1,7 @@
 """What would get something accepted. Each piece of advice is tried on a copy of the rules before it is given."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ from hamlet_core.syntax.terms import negate, show
 from hamlet_core.syntax.tree import Kind
 
 MAX_ROUNDS = 4  # getting one rule out of the way may bring back another, which it had defeated
-MAX_CHANGES = 8
+MAX_MOVES = 12
+_MAX_PRUNED = 2_000  # statements
 _MAX_SEARCHED = 200
 _EDITABLE = (Origin.USER, Origin.LEARNED)
 
@@ -43,16 +45,16 @@ class _Change(NamedTuple):
     why: str = ""
 
 
+_Move = tuple[_Change, ...]  # what gets one blocker out of the way
 _Strategy = Callable[[Analysis, Blocker], list[_Change]]
 
 
 def remedies(analysis: Analysis, goal: Goal) -> tuple[Remedy, ...]:
     """Up to two ways: one that keeps the rules and settles their conflicts anew, and one that removes rules."""
-    found: dict[tuple[Edit, ...], Remedy] = {}
-    for strategies in ((_prefer, _except, _remove), (_remove, _except)):
-        if remedy := _attempt(analysis, goal, strategies):
-            found.setdefault(remedy.fix.edits, remedy)
-    return tuple(found.values())
+    attempts = [_attempt(analysis, goal, way) for way in ((_prefer, _except, _remove), (_remove, _except))]
+    if not any(attempts):  # where very many rules say the same, one statement can still answer them all
+        attempts = [_attempt(analysis, goal, (_overrule, _remove))]
+    return tuple({remedy.fix.edits: remedy for remedy in attempts if remedy}.values())
 
 
 def with_edits(analysis: Analysis, edits: Iterable[Edit]) -> Analysis:
@@ -74,39 +76,59 @@ def with_edits(analysis: Analysis, edits: Iterable[Edit]) -> Analysis:
 
 
 def _attempt(analysis: Analysis, goal: Goal, strategies: tuple[_Strategy, ...]) -> Remedy | None:
-    originals = {source.name: source for source in analysis.program.sources}
-    changes: dict[Span | str, _Change] = {}
+    """Deal with each blocker by the first strategy that has a move, until none is left."""
+    moves: list[_Move] = []
     trial = analysis
     for _ in range(MAX_ROUNDS):
-        blockers = goal(trial)
-        if not blockers or len(blockers) > MAX_CHANGES * MAX_CHANGES:
+        blockers = (goal(trial) or [])[:_MAX_SEARCHED]
+        found = (next(filter(None, (strategy(trial, blocker) for strategy in strategies)), []) for blocker in blockers)
+        fresh = [
+            move for move in dict.fromkeys(_rebased(analysis, move) for move in found) if move and move not in moves
+        ]
+        moves += fresh
+        if not fresh or len(moves) > MAX_MOVES:
             return None
-        before = dict(changes)
-        for blocker in blockers:
-            for change in next(filter(None, (strategy(trial, blocker) for strategy in strategies)), ()):
-                span = change.span and change.span._replace(source=originals[change.span.source.name])
-                if span and span.end > len(span.source.text):
-                    return None  # it would take back what an earlier round added
-                changes.setdefault(span or change.text, change._replace(span=span))
-        if changes == before or len(changes) > MAX_CHANGES:
-            return None
-        # Blanking a statement keeps the offsets of all others, so the next round's spans fit the original text.
-        trial = with_edits(analysis, _edits(analysis, changes.values(), lambda span: " " * len(span.text)))
-        if goal(trial) == [] and trial.complete and _errors(trial) <= _errors(analysis):
-            steps = tuple(map(_step, changes.values()))
-            fix = Fix("; ".join(step.text for step in steps), _edits(analysis, changes.values(), lambda _: ""))
-            return Remedy(steps, fix, trial.space.counts().accepted)
+        trial = _tried(analysis, moves)
+        if _succeeds(analysis, trial, goal):
+            return _pruned(analysis, goal, moves, trial)
     return None
 
 
-def _errors(analysis: Analysis) -> set[tuple[str, str]]:
-    return {(d.code, d.message) for d in analysis.diagnostics if d.severity == "error"}
+def _pruned(analysis: Analysis, goal: Goal, moves: list[_Move], trial: Analysis) -> Remedy:
+    """One move can make another needless. Finding out takes an analysis each, which a huge file is spared."""
+    for move in moves[::-1] if len(analysis.program.rules) <= _MAX_PRUNED else ():
+        fewer = [other for other in moves if other is not move]
+        if fewer and _succeeds(analysis, shorter := _tried(analysis, fewer), goal):
+            moves, trial = fewer, shorter
+    steps = tuple(map(_step, _changes(moves)))
+    fix = Fix("; ".join(step.text for step in steps), _edits(analysis, moves, lambda _: ""))
+    return Remedy(steps, fix, trial.space.counts().accepted)
 
 
-def _edits(analysis: Analysis, changes: Iterable[_Change], filler: Callable[[Span], str]) -> tuple[Edit, ...]:
-    changes = list(changes)
-    added = [change.text for change in changes if not change.span]
-    removed = [Edit(change.span, filler(change.span)) for change in changes if change.span]
+def _tried(analysis: Analysis, moves: list[_Move]) -> Analysis:
+    # Blanking a statement keeps the offsets of all others, so the next round's spans fit the original text.
+    return with_edits(analysis, _edits(analysis, moves, lambda span: " " * len(span.text)))
+
+
+def _rebased(analysis: Analysis, changes: list[_Change]) -> _Move:
+    """The changes with their spans in the original text. Empty if one would take back what a move added."""
+    originals = {source.name: source for source in analysis.program.sources}
+    move = tuple(c._replace(span=c.span and c.span._replace(source=originals[c.span.source.name])) for c in changes)
+    return () if any(c.span and c.span.end > len(c.span.source.text) for c in move) else move
+
+
+def _succeeds(analysis: Analysis, trial: Analysis, goal: Goal) -> bool:
+    before, after = ({(d.code, d.message) for d in a.diagnostics if d.severity == "error"} for a in (analysis, trial))
+    return trial.complete and after <= before and goal(trial) == []
+
+
+def _changes(moves: list[_Move]) -> list[_Change]:
+    return list({change.span or change.text: change for move in moves for change in move}.values())
+
+
+def _edits(analysis: Analysis, moves: list[_Move], filler: Callable[[Span], str]) -> tuple[Edit, ...]:
+    added = [change.text for change in _changes(moves) if not change.span]
+    removed = [Edit(change.span, filler(change.span)) for change in _changes(moves) if change.span]
     return (*removed, append_lines(analysis.root, added)) if added else tuple(removed)
 
 
@@ -121,9 +143,9 @@ def _prefer(analysis: Analysis, blocker: Blocker) -> list[_Change]:
     for loser in _resting_on(blocker.argument):
         beatable = sorted(rule.title for rule, _ in loser.last if rule.origin is not Origin.POLICY)
         rivals = (a for claim in framework.rivals.get(loser.claim, ()) for a in claim.arguments)
-        for winner in rivals if beatable else ():
+        for winner in islice(rivals, _MAX_SEARCHED if beatable else 0):
             labels = sorted({rule.title for rule, _ in winner.last})
-            is_sound = winner.derivation.premises == () or all(p.status for p in winner.derivation.premises)
+            is_sound = all(premise.status is not Status.DEFEATED for premise in winner.derivation.premises)
             if not labels or beatable[0] in labels or not is_sound or framework.undercutting(winner):
                 continue
             if not blocker.may_win(winner) or framework.ordering.is_weaker(loser, winner):
@@ -145,7 +167,15 @@ def _except(analysis: Analysis, blocker: Blocker) -> list[_Change]:
         return []
     if is_whole and rule.logic.kind is Kind.DEFEASIBLE and len(analysis.program.labels[rule.title]) == 1:
         return [_Change(f"undercut({rule.label}).", why=f"which switches {name(rule)} off")]
-    return [_Change(f"{show(negate(argument.conclusion))}.", why=f"as an exception to {name(rule)}")]
+    return [change._replace(why=f"as an exception to {name(rule)}") for change in _overrule(analysis, blocker)]
+
+
+def _overrule(analysis: Analysis, blocker: Blocker) -> list[_Change]:
+    """State the opposite as a fact, which wins over every defeasible rule."""
+    argument = blocker.argument
+    if not argument.last or argument.stated_by.origin is Origin.POLICY:
+        return []
+    return [_Change(f"{show(negate(argument.conclusion))}.", why="which overrules the rules that say otherwise")]
 
 
 def _remove(analysis: Analysis, blocker: Blocker) -> list[_Change]:

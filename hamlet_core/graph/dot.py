@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from html import escape
+from itertools import pairwise, product
 from math import ceil, sqrt
 from textwrap import wrap
 from typing import Any, NamedTuple
@@ -10,23 +11,25 @@ import graphviz
 
 from hamlet_core.errors import LimitError
 from hamlet_core.explanation.wording import counted, printable, shortened
-from hamlet_core.graph.full import TOO_LARGE
+from hamlet_core.graph.full import DECLARATIONS, TOO_LARGE
 from hamlet_core.graph.parts import Graph
 from hamlet_core.space.space import Counts
 
 MAX_DRAWN_NODES = 600
 MAX_DRAWN_EDGES = 1_500
 
-_FONT = "Helvetica"
+_FONT = "Arial"  # a name whose widths every build of Graphviz knows
+FONT_LIST = "Arial,Helvetica,Liberation Sans,sans-serif"  # for builds that look fonts up
 _INK, _MUTED, _FAINT = "#1f2328", "#59636e", "#afb8c1"
 _BAR_WIDTH = 170
-_COLUMNS = 34
+_COLUMNS = 38  # characters in a line of a node
+_POINTS_PER_COLUMN = 5.1
 
 _Attributes = Mapping[str, Any]
 
 
 class _Look(NamedTuple):
-    """A status shows in a sign and in the outline as well as in colour."""
+    """A status shows in a sign and in the outline as well as in colour. What is defeated is struck out too."""
 
     sign: str
     outline: str
@@ -37,7 +40,7 @@ class _Look(NamedTuple):
 _LOOKS = {
     "accepted": _Look("✓", "solid", "#1a7f37", "#e9f8ec"),
     "undecided": _Look("?", "dashed", "#b07800", "#fff6d6"),
-    "defeated": _Look("✗", "dotted", "#cf222e", "#ffefed"),
+    "defeated": _Look("✗", "solid", "#cf222e", "#ffefed"),
     "dormant": _Look("–", "dotted", "#818b98", "#f6f8fa"),
 }
 _ATTACKS = {  # by the status of the attacker
@@ -48,7 +51,7 @@ _ATTACKS = {  # by the status of the attacker
 _SUPPORT = {"color": "#4a7fc1", "arrowhead": "empty"}
 
 
-def to_dot(graph: Graph) -> str:
+def to_dot(graph: Graph, font: str = _FONT) -> str:
     """DOT in which each node's `id` is its key in the graph. Raises LimitError where layout would take too long."""
     nodes, edges = len(graph), graph.number_of_edges()
     if graph.graph["full"] and (nodes > MAX_DRAWN_NODES or edges > MAX_DRAWN_EDGES):
@@ -58,14 +61,10 @@ def to_dot(graph: Graph) -> str:
         )
     dot = graphviz.Digraph("Problem Graph")
     dot.attr(rankdir="LR", nodesep="0.16", ranksep="0.45", pad="0.3", bgcolor="white", newrank="true", mclimit="2")
-    dot.attr(fontname=_FONT, fontcolor=_INK, fontsize="10", label=_legend(graph), labelloc="b")
-    dot.attr("node", shape="box", fontname=_FONT, fontcolor=_INK, fontsize="11", margin="0.1,0.05", height="0.3")
-    dot.attr("edge", fontname=_FONT, fontcolor=_MUTED, fontsize="10", arrowsize="0.75")
-    groups: dict[str, list[str]] = {}
-    for node, attributes in graph.nodes(data=True):
-        groups.setdefault(attributes.get("group", ""), []).append(node)
-    for number, (group, members) in enumerate(groups.items()):
-        _add_group(dot, f"cluster_{number}" if group else None, group, members, graph)
+    dot.attr(fontname=font, fontcolor=_INK, fontsize="10", label=_legend(graph), labelloc="b")
+    dot.attr("node", shape="box", fontname=font, fontcolor=_INK, fontsize="11", margin="0.1,0.05", height="0.3")
+    dot.attr("edge", fontname=font, fontcolor=_MUTED, fontsize="10", arrowsize="0.75")
+    (_place_arguments if graph.graph["full"] else _place_rules)(dot, graph)
     drawn = set()
     for source, target, attributes in graph.edges(data=True):
         if (target, source) not in drawn:
@@ -75,55 +74,76 @@ def to_dot(graph: Graph) -> str:
     return str(dot.source)
 
 
-def _add_group(dot: graphviz.Digraph, name: str | None, title: str, members: list[str], graph: Graph) -> None:
-    with dot.subgraph(name=name) as group:
-        if name:
-            group.attr(label=_html(_font(title, _MUTED, 11)), labelloc="t", labeljust="l", tooltip=_tooltip(title))
-            group.attr(style="rounded", color="#d1d9e0", margin="10", **{"class": "group"})
-        for node in members:
-            group.node(node, **_node(node, graph.nodes[node]))
-        if title == "declarations":  # in a grid rather than in one long column
-            loose = [node for node in members if not graph.degree(node)]
-            rows = max(12, ceil(3 * sqrt(len(loose))))
-            for left, right in zip(loose, loose[rows:], strict=False):
-                group.edge(left, right, style="invis")
-        elif name:
-            group.attr(rank="same")
+def _place_rules(dot: graphviz.Digraph, graph: Graph) -> None:
+    """The regions stand in the last column, all algorithms on top, then those that rules single out, then the rest."""
+    regions = [node for node, kind in graph.nodes(data="kind") if kind == "region"]
+    columns = min(_COLUMNS, max((len(text) for _, text in graph.nodes(data="text")), default=1))
+    for node, attributes in graph.nodes(data=True):
+        dot.node(node, **_node(node, attributes, columns))
+    with dot.subgraph(graph_attr={"rank": "sink"}, edge_attr={"style": "invis"}) as column:
+        for node in regions:
+            column.node(node)
+        attacked = [node for node in regions[1:] if graph.in_degree(node)]
+        tiers = [regions[:1], attacked, *([node] for node in regions[1:] if node not in attacked)]
+        for upper, lower in pairwise(filter(None, tiers)):
+            column.edges(product(upper, lower))
 
 
-def _node(node: str, attributes: _Attributes) -> dict[str, str]:
+def _place_arguments(dot: graphviz.Digraph, graph: Graph) -> None:
+    groups: dict[str, list[str]] = {}
+    for node, name in graph.nodes(data="group", default=""):
+        groups.setdefault(name, []).append(node)
+    for number, (name, members) in enumerate(groups.items()):
+        columns = min(2 * _COLUMNS, max(len(graph.nodes[node]["text"]) for node in members))
+        with dot.subgraph(name=f"cluster_{number}" if name else None) as group:
+            if name:
+                group.attr(label=_html(_font(name, _MUTED, 11)), labelloc="t", labeljust="l", tooltip=_tooltip(name))
+                group.attr(style="rounded", color="#d1d9e0", margin="10", **{"class": "group"})
+            for node in members:
+                group.node(node, **_node(node, graph.nodes[node], columns))
+            if name == DECLARATIONS:  # in a grid rather than in one long column
+                loose = [node for node in members if not graph.degree(node)]
+                for left, right in zip(loose, loose[max(12, ceil(3 * sqrt(len(loose)))) :], strict=False):
+                    group.edge(left, right, style="invis")
+            elif name:
+                group.attr(rank="same")
+
+
+def _node(node: str, attributes: _Attributes, columns: int) -> dict[str, str]:
     kind, status, span = attributes["kind"], attributes["status"], attributes["span"]
     look = _LOOKS[status]
+    is_plain = kind == "region" and status == "accepted"
     written = f"{span.place}: {shortened(' '.join(span.text.split()))}" if span else attributes["text"]
     return {
         "id": node,
         "class": f"{kind} {status}",
-        "label": _region_label(attributes) if kind == "region" else _label(attributes),
+        "label": _region_label(attributes) if kind == "region" else _label(attributes, columns),
         "tooltip": _tooltip(f"{status}: {written or attributes['title']}"),
         "style": f"filled,{look.outline}" + ",rounded" * (kind != "fact"),
-        "color": _FAINT if kind == "region" and status == "accepted" else look.colour,
-        "fillcolor": "white" if kind == "region" and status == "accepted" else look.fill,
-        "penwidth": "1.2",
+        "color": _FAINT if is_plain else look.colour,
+        "fillcolor": "white" if is_plain else look.fill,
+        "penwidth": "1.1",
     }
 
 
-def _label(attributes: _Attributes) -> str:
-    status, title, text, origin = (
-        attributes["status"],
-        attributes["title"],
-        attributes["text"],
-        attributes.get("origin"),
-    )
-    look = _LOOKS[status]
-    sign = f'<TD WIDTH="14" VALIGN="TOP">{_font(look.sign, look.colour, 12, "B")}</TD>'
+def _label(attributes: _Attributes, columns: int) -> str:
+    """Nodes with a sentence are equally wide, so that they line up."""
+    status, title, text = attributes["status"], attributes["title"], attributes["text"]
+    look, lines = _LOOKS[status], attributes.get("lines", ())
+    width = round(columns * _POINTS_PER_COLUMN) if text else 0
+    sign = f'<TD WIDTH="14" VALIGN="TOP">{_font(look.sign, look.colour, 11, "B")}</TD>'
+    said = _wrapped(text, columns)
+    said = f"<S>{said}</S>" if status == "defeated" else said
     if not title:
-        return _html(_table([sign + _cell(_wrapped(text, 2 * _COLUMNS))]))
-    tag = ", ".join(filter(None, [origin, status if status != "accepted" else ""]))
-    heading = sign + _cell(f"<B>{_wrapped(title, _COLUMNS)}</B>") + _cell(_font(f"  {tag}", _MUTED, 9), "RIGHT")
-    lines = [_wrapped(text, _COLUMNS if "note" in attributes else 2 * _COLUMNS)] if text else []
+        return _html(_table([sign + _cell(said, width=width)]))
+    tag = ", ".join(filter(None, [attributes.get("origin"), status if status != "accepted" else ""]))
+    heading = _cell(f"<B>{_wrapped(title, _COLUMNS)}</B>") + _cell(_font(f"  {tag}", _MUTED, 9), "RIGHT")
+    rows = [sign + _cell(_table([heading], padding=0))]
+    rows += ["<TD></TD>" + _cell(said, width=width)] if text else []
+    rows += [f'<TD VALIGN="TOP">{_font("•", _MUTED)}</TD>' + _cell(_small(line, _INK, _COLUMNS + 16)) for line in lines]
     if note := attributes.get("note"):
-        lines.append(f'<FONT COLOR="{_MUTED}" POINT-SIZE="10">{_wrapped(note, _COLUMNS + 4)}</FONT>')
-    return _html(_table([heading, *("<TD></TD>" + _cell(line, span=2) for line in lines)]))
+        rows.append("<TD></TD>" + _cell(_small(note, _MUTED, _COLUMNS + 4)))
+    return _html(_table(rows))
 
 
 def _region_label(attributes: _Attributes) -> str:
@@ -150,9 +170,11 @@ def _edge(graph: Graph, source: str, target: str, is_mutual: bool) -> dict[str, 
     look = {"class": f"{kind} {status}", **(_ATTACKS[status] if kind == "attack" else _SUPPORT)}
     look["tooltip"] = _tooltip(f"{shortened(names[0])} {kind}s {shortened(names[1])}")
     if label:
-        look["label"] = _html(_escaped(f" {label} "))
+        look["label"] = _html(_table([_cell(_wrapped(label, _COLUMNS // 2))], padding=2))
     if is_mutual:
         look["dir"] = "both"
+    if graph.nodes[target]["kind"] == "pipeline":
+        look["headport"] = "w"
     return look
 
 
@@ -184,8 +206,12 @@ def _table(rows: list[str], padding: int = 1, spacing: int = 0) -> str:
     return f'<TABLE BORDER="0" CELLBORDER="0" CELLPADDING="{padding}" CELLSPACING="{spacing}">{cells}</TABLE>'
 
 
-def _cell(content: str, align: str = "LEFT", span: int = 1) -> str:
-    return f'<TD ALIGN="{align}" BALIGN="LEFT" COLSPAN="{span}">{content}</TD>'
+def _cell(content: str, align: str = "LEFT", span: int = 1, width: int = 0) -> str:
+    return f'<TD ALIGN="{align}" BALIGN="LEFT" COLSPAN="{span}" WIDTH="{width}">{content}</TD>'
+
+
+def _small(text: str, colour: str, columns: int) -> str:
+    return f'<FONT COLOR="{colour}" POINT-SIZE="10">{_wrapped(text, columns)}</FONT>'
 
 
 def _font(text: str, colour: str = _INK, size: int = 10, tag: str = "") -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
@@ -14,6 +14,7 @@ from hamlet_core.graph.parts import ATTACK_WORDS, Graph, about, add_edge, new_gr
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS, VOCABULARY
 from hamlet_core.space.space import Counts
+from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import show
 
 MAX_RULES = 120
@@ -41,17 +42,24 @@ def folded_graph(analysis: Compilation) -> Graph:
     graph.graph["omitted"] = len(set(wanted) - set(rules))
     files = {source: index for index, source in enumerate(analysis.program.sources)}
     rules.sort(key=lambda rule: (files[rule.source], rule.start))
-    ids = {rule: f"rule{number}" for number, rule in enumerate(rules, 1)}
-    for rule, node in ids.items():
-        _add_rule(graph, node, analysis, rule)
+    linked = {rule for pair in links for rule in pair}
+    boxes: dict[Rule | Source, list[Rule]] = {}
+    for rule in rules:
+        is_quiet = rule.origin is Origin.SHIPPED and rule not in linked and _simply_stands(analysis, rule)
+        boxes.setdefault(rule.source if is_quiet else rule, []).append(rule)
+    nodes = {f"rule{number}": box for number, box in enumerate(boxes.values(), 1)}
+    ids = {rule: node for node, box in nodes.items() for rule in box}
+    for node, box in nodes.items():
+        graph.add_node(node, **(_of_rule(analysis, box[0]) if len(box) == 1 else _of_shipped(analysis, box)))
     for (source, target), between in links.items():
         attacks = [link for link in between if link.kind == "attack"]
         status = max(link.source.status for link in attacks or between)
-        words = _attack_label([link for link in attacks if link.source.status is status])
+        is_partial = len({link.target for link in attacks}) < len(analysis.framework.by_rule[target])
+        words = _attack_label([link for link in attacks if link.source.status is status], is_partial)
         add_edge(graph, ids[source], ids[target], "attack" if attacks else "support", status, words)
     regions = _add_regions(graph, analysis)
-    for rule, node in ids.items():
-        _attack_regions(graph, node, analysis, rule, regions)
+    for node, box in nodes.items() if regions else ():
+        _attack_regions(graph, node, analysis, box, regions)
     return graph
 
 
@@ -108,14 +116,27 @@ def _links_to(analysis: Compilation, rule: Rule) -> Iterator[_Link]:
             yield _Link(attacker, argument, "attack", ATTACK_WORDS[kind])
 
 
-def _attack_label(attacks: list[_Link]) -> str:
-    """What kind of attack it is, and about which algorithms."""
+def _attack_label(attacks: list[_Link], is_partial: bool) -> str:
+    """What kind of attack it is, and about which algorithms where it is not on all that the rule says."""
     scopes = [scope_of(link.target) for link in attacks]
-    where = [f"about {listed(dict.fromkeys(filter(None, scopes)), 3)}"] if scopes and all(scopes) else []
+    where = [f"about {listed(dict.fromkeys(filter(None, scopes)), 3)}"] if is_partial and scopes and all(scopes) else []
     return ", ".join([*dict.fromkeys(link.words for link in attacks if link.words), *where])
 
 
-def _add_rule(graph: Graph, node: str, analysis: Compilation, rule: Rule) -> None:
+def _simply_stands(analysis: Compilation, rule: Rule) -> bool:
+    return all(argument.status is Status.ACCEPTED for argument in analysis.framework.by_rule[rule])
+
+
+def _of_shipped(analysis: Compilation, rules: list[Rule]) -> dict[str, Any]:
+    """One node for the rules of a shipped file that nothing touches, so that the user's own stand out."""
+    source = rules[0].source
+    use = next(rule for rule, included in analysis.program.includes.items() if included is source)
+    lines = tuple(_of_rule(analysis, rule)["text"].removesuffix(" for every algorithm") for rule in rules)
+    origin = f"{len(rules)} unopposed rules"
+    return dict(about(use), kind="rule", status="accepted", title=source.name, text="", lines=lines, origin=origin)
+
+
+def _of_rule(analysis: Compilation, rule: Rule) -> dict[str, Any]:
     effect, logic = rule_effect(analysis, rule), rule.logic
     own = [argument for argument in analysis.framework.by_rule.get(rule, ()) if argument.rule is rule]
     head = logic.head
@@ -132,9 +153,8 @@ def _add_rule(graph: Graph, node: str, analysis: Compilation, rule: Rule) -> Non
     notes += [f"{status} for {listed(where, 3)}" for status, where in effect.exceptions.items()]
     origin = rule.source.name if rule.origin is Origin.SHIPPED else _ORIGINS.get(rule.origin, "")
     is_plain_fact = not rule.label and logic.name not in CONSTRAINTS
-    graph.add_node(
-        node,
-        **about(rule),
+    return dict(
+        about(rule),
         status="dormant" if effect.status is None else str(effect.status),
         title=show(head) if is_plain_fact else rule.label or "fact",
         text="" if is_plain_fact else says.replace("`", ""),
@@ -153,7 +173,7 @@ def _add_regions(graph: Graph, analysis: Compilation) -> dict[str | None, str]:
         title = show(algorithm) if algorithm else "all algorithms"
         text = counted(sum(counts), "pipeline")
         graph.add_node(regions[algorithm], kind="region", span=None, status=_best(counts), title=title, text=text)
-        graph.nodes[regions[algorithm]].update(counts._asdict(), group="pipelines")
+        graph.nodes[regions[algorithm]].update(counts._asdict())
     return regions
 
 
@@ -161,22 +181,24 @@ def _best(counts: Counts) -> str:
     return next((status for status, count in counts._asdict().items() if count), str(Status.DEFEATED))
 
 
-def _attack_regions(graph: Graph, node: str, analysis: Compilation, rule: Rule, regions: dict[str | None, str]) -> None:
-    effect, space = rule_effect(analysis, rule), analysis.space
-    standing = effect.constraints(Status.UNDECIDED)
+def _attack_regions(
+    graph: Graph, node: str, analysis: Compilation, rules: list[Rule], regions: dict[str | None, str]
+) -> None:
+    """What bears on more than two algorithms gets one edge, to the region of all."""
+    space, effects = analysis.space, [rule_effect(analysis, rule) for rule in rules]
+    accepted, standing = (
+        {claim for effect in effects for claim in effect.constraints(least)}
+        for least in (Status.ACCEPTED, Status.UNDECIDED)
+    )
     scopes = {space.constraints[claim].scope for claim in standing}
-    if not regions or not scopes:
-        return
-    is_wide = bool(scopes & {None, space.task}) or not scopes & regions.keys()
+    is_wide = len(scopes) > 2 or None in scopes or not scopes <= regions.keys()
     for algorithm in [None] if is_wide else [name for name in regions if name in scopes]:
-        accepted, disputed = (
-            space.attacked([c for c in claims if is_wide or space.constraints[c].scope == algorithm])[0]
-            for claims in (effect.constraints(Status.ACCEPTED), standing)
+        firm, possible = (
+            [claim for claim in claims if is_wide or space.constraints[claim].scope == algorithm]
+            for claims in (accepted, standing)
         )
-        words = [f"defeats {accepted:,}"] * bool(accepted) + [f"disputes {disputed - accepted:,}"] * (
-            disputed > accepted
-        )
-        status = (
-            Status.UNDECIDED if not accepted and (disputed or effect.status is Status.UNDECIDED) else Status.ACCEPTED
-        )
+        defeats = space.attacked(firm)[0]
+        disputes = space.attacked(possible)[0] - defeats
+        words = [f"{verb} {count:,}" for verb, count in (("defeats", defeats), ("disputes", disputes)) if count]
+        status = Status.ACCEPTED if defeats or (firm and not disputes) else Status.UNDECIDED
         add_edge(graph, node, regions[algorithm], "attack", status, ", ".join(words) or "no whole pipeline")

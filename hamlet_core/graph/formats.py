@@ -1,20 +1,22 @@
 """The Problem Graph as the content of a file."""
 
+import subprocess
+import sys
 from io import BytesIO
+from pathlib import Path
 
 import networkx as nx
 
 from hamlet_core.compilation import Compilation
+from hamlet_core.errors import HamletError, LimitError
 from hamlet_core.explanation.wording import printable
 from hamlet_core.graph.apx import to_apx
-from hamlet_core.graph.dot import to_dot
+from hamlet_core.graph.dot import FONT_LIST, to_dot
 from hamlet_core.graph.parts import Graph
 from hamlet_core.graph.problem import problem_graph
 
 FORMATS = ("dot", "svg", "png", "pdf", "graphml", "apx")
-
-_PNG_DPI = 144
-_PNG_INCHES = 50  # a larger picture is scaled down, as its pixels are all held in memory
+MAX_LAYOUT_SECONDS = 60
 
 
 def render(analysis: Compilation, format: str, full: bool = False) -> bytes:
@@ -26,24 +28,26 @@ def render(analysis: Compilation, format: str, full: bool = False) -> bytes:
     graph = problem_graph(analysis, full)
     if format == "graphml":
         return _graphml(graph)
-    dot = to_dot(graph)
-    return dot.encode() if format == "dot" else _picture(dot, format)
+    return to_dot(graph).encode() if format == "dot" else _picture(to_dot(graph, FONT_LIST), format)
 
 
 def _picture(dot: str, format: str) -> bytes:
-    from pygraphviz import AGraph  # loads the Graphviz libraries that its wheel holds
-
-    picture = AGraph(string=dot)
-    if format == "png":
-        picture.graph_attr.update(dpi=_PNG_DPI, size=_PNG_INCHES)
-    content: bytes = picture.draw(format=format, prog="dot")
-    picture.close()
-    return content
+    """In a child process, because a layout holds the interpreter's lock, ignores Ctrl-C and prints notes on fonts."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("layout.py")), format]
+    try:
+        done = subprocess.run(command, input=dot.encode(), capture_output=True, timeout=MAX_LAYOUT_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise LimitError(f"Graphviz found no layout in {MAX_LAYOUT_SECONDS} s; write .dot or .graphml") from None
+    if done.returncode:
+        last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise HamletError(f"Graphviz could not draw the graph ({last or done.returncode}); write .dot or .graphml")
+    return done.stdout
 
 
 def _graphml(graph: Graph) -> bytes:
     """GraphML holds plain values only, and no whole number past 64 bits."""
     for _, attributes in graph.nodes(data=True):
+        attributes["text"] += "; ".join(attributes.pop("lines", ()))
         if span := attributes.pop("span"):
             attributes.update(file=span.source.name, line=span.source.position(span.start)[0] + 1)
     is_huge = graph.graph["accepted"] + graph.graph["undecided"] + graph.graph["defeated"] >= 2**63

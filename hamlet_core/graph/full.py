@@ -16,6 +16,7 @@ from hamlet_core.syntax.terms import predicate, show
 
 MAX_NODES = 10_000
 MAX_EDGES = 100_000
+DECLARATIONS = "declarations"
 TOO_LARGE = "leave out `--full` to fold the pipelines into regions"
 
 
@@ -38,7 +39,7 @@ def full_graph(analysis: Compilation) -> Graph:
         graph.add_node(node, **about(argument.stated_by), status=str(argument.status), title=title)
         graph.nodes[node]["text"] = show(argument.conclusion)
         if name in VOCABULARY and name not in CONSTRAINTS and name != "undercut" and _stands_alone(analysis, argument):
-            graph.nodes[node]["group"] = "declarations"
+            graph.nodes[node]["group"] = DECLARATIONS
     edges = 0
 
     def link(sources: list[Argument], target: str, kind: str, label: str = "") -> None:
