@@ -173,7 +173,7 @@ SIGNATURES: dict[str, Parameters] = {
         "tol": NON_NEGATIVE,
     },
     "KNNImputer": _IMPUTER
-    | {"metric": one_of("nan_euclidean"), "n_neighbors": COUNT, "weights": one_of("distance uniform")},
+    | {"metric": one_of("nan_euclidean"), "n_neighbors": COUNT, "weights": one_of("distance uniform") | NONE},
     "StandardScaler": {"with_mean": FLAG, "with_std": FLAG},
     "MinMaxScaler": {"clip": FLAG, "feature_range": list_of(NUMBER)},
     "RobustScaler": {
