@@ -1,11 +1,13 @@
 """`conflict`: rules that oppose each other, with nothing to say which wins."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import filterfalse
 
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.circles import circles
-from hamlet_core.checks.settling import prefer, waits
+from hamlet_core.checks.settling import Settler
 from hamlet_core.checks.stakes import Stakes
 from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import MAX_RELATED, code, marked, named
@@ -25,9 +27,8 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         elif argument.status is Status.UNDECIDED and (cause := _cause(subject, argument)):
             causes[argument] = cause
     stakes = Stakes(subject.space)
-    for rule, arguments in sides.items():
-        if is_editable(rule):
-            yield _standoff(subject, rule, arguments, stakes)
+    standoffs = _Standoffs(subject, stakes)
+    yield from (standoffs.report(rule, arguments) for rule, arguments in sides.items() if is_editable(rule))
     reported = set(sides)
     for circle in circles(causes):
         rule = subject.culprit(argument.stated_by for argument in circle)
@@ -38,44 +39,53 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def _cause(subject: Subject, argument: Argument) -> Argument | None:
-    attackers = (defeat.attacker for defeat in subject.opposition.defeats(argument, Status.UNDECIDED))
-    premises = (p.best for p in argument.derivation.premises if p.status is Status.UNDECIDED)
-    return next(attackers, None) or next(premises, None)
+    for attacker, _ in subject.opposition.defeats(argument, Status.UNDECIDED):
+        return attacker
+    for premise in argument.derivation.premises:
+        if premise.status is Status.UNDECIDED:
+            return premise if isinstance(premise, Argument) else subject.opposition.members(premise, premise.status)[0]
+    return None
 
 
-def _standoff(subject: Subject, rule: Rule, arguments: list[Argument], stakes: Stakes) -> Diagnostic:
-    rivals = [subject.opposition.equals(argument) for argument in arguments]
-    opponents: dict[Rule, Argument] = {}
-    for group in rivals:
-        for rival in group:
-            opponents.setdefault(rival.stated_by, rival)
-    opponents.pop(rule, None)
-    shown = list(opponents.values())[:MAX_RELATED]
-    names = [named(rule), *(named(rival.stated_by) for rival in shown[:3]), *["others"] * (len(opponents) > 3)]
-    if len(names) > 2:
-        who = f"{names[0]} disagrees with {listed(names[1:])}"
-    else:
-        who = f"{listed(names)} disagree" if opponents else f"{names[0]} disagrees with itself"
-    champions = [next((rival for rival in group if not waits(subject, rival)), group[0]) for group in rivals]
-    fixes = tuple(dict.fromkeys(filter(None, [prefer(subject, arguments), prefer(subject, champions)])))
-    if fixes:
-        advice = "say which wins: " + " or ".join(f"`{' '.join(fix.edits[0].text.split())}`" for fix in fixes)
-    elif len(opponents) > MAX_RELATED:
-        advice = "too many rules take part for a few `sup` to settle it; state one side as a fact, or remove some"
-    else:
-        advice = "no `sup` can settle this as it stands; change or remove a rule"
-    waiting = [a.stated_by for a in (arguments[0], *shown[:1]) if waits(subject, a)]
-    notes = [f"{named(other)} also depends on something else that is undecided" for other in dict.fromkeys(waiting)]
-    return Diagnostic(
-        "conflict",
-        "warning",
-        f"{who} about {_topic(subject, arguments, rivals[0][0])}",
-        *marked(arguments[0]),
-        tuple(map(marked, shown)),
-        (*stakes.notes(a.claim for group in (arguments, *rivals) for a in group), *notes),
-        advice,
-        fixes,
-    )
+class _Standoffs:
+    def __init__(self, subject: Subject, stakes: Stakes) -> None:
+        self.subject = subject
+        self.stakes = stakes
+        self.settler = Settler(subject)
+        self.marked = cache(marked)  # many rules against many show the same few opponents
+
+    def report(self, rule: Rule, arguments: list[Argument]) -> Diagnostic:
+        settler = self.settler
+        rivals = [self.subject.opposition.equals(argument) for argument in arguments]
+        opponents = {rival.stated_by: rival for group in rivals for rival in group if rival.stated_by is not rule}
+        shown = list(opponents.values())[:MAX_RELATED]
+        champions = [next(filterfalse(settler.waits, group), group[0]) for group in rivals]
+        fixes = tuple(dict.fromkeys(filter(None, [settler.prefer(tuple(arguments)), settler.prefer(tuple(champions))])))
+        if fixes:
+            advice = "say which wins: " + " or ".join([f"`{' '.join(fix.edits[0].text.split())}`" for fix in fixes])
+        elif len(opponents) > MAX_RELATED:
+            advice = "too many rules take part for a few `sup` to settle it; state one side as a fact, or remove some"
+        else:
+            advice = "no `sup` can settle this as it stands; change or remove a rule"
+        waiting = [named(argument.stated_by) for argument in (arguments[0], *shown[:1]) if settler.waits(argument)]
+        notes = self.stakes.notes([argument.claim for group in (arguments, *rivals) for argument in group])
+        return Diagnostic(
+            "conflict",
+            "warning",
+            f"{_who(rule, list(opponents))} about {_topic(self.subject, arguments, rivals[0][0])}",
+            *self.marked(arguments[0]),
+            tuple(map(self.marked, shown)),
+            (*notes, *[f"{name} also depends on something that is undecided" for name in waiting]),
+            advice,
+            fixes,
+        )
+
+
+def _who(rule: Rule, opponents: list[Rule]) -> str:
+    if len(opponents) == 1:
+        return f"{named(rule)} and {named(opponents[0])} disagree"
+    names = [*map(named, opponents[:3]), *["others"] * (len(opponents) > 3)]
+    return f"{named(rule)} disagrees with {listed(names) or 'itself'}"
 
 
 def _topic(subject: Subject, arguments: list[Argument], rival: Argument) -> str:

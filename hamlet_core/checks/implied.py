@@ -16,27 +16,27 @@ from hamlet_core.space.blame import blame
 from hamlet_core.space.constraints import Constraint, narrow
 from hamlet_core.space.space import Space
 from hamlet_core.syntax.diagnostic import Diagnostic
-from hamlet_core.syntax.terms import Term
-from hamlet_core.syntax.tree import Kind
+from hamlet_core.syntax.terms import predicate
 
-_MAX_WORK = 5_000  # in constraints applied, for one analysis; the latest rules are examined first
+_MAX_WORK = 10_000  # in constraints applied, for one analysis; the latest rules are examined first
 _COST_OF_A_REGION = 10
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """The hint says that the rule can go. So it must take no part in a dispute, and the others must always hold."""
     rules = [rule for name in CONSTRAINTS for rule in subject.program.stating(name) if is_editable(rule)]
-    if not rules:
+    if not rules or subject.leaves_nothing:
         return
     prover = _Prover(subject)
-    # Other rules may read a constraint, and then it does more than constrain.
-    read = {term for rule in subject.program.rules for term in rule.logic.assumed}
-    read.update(claim.conclusion for attackers in subject.framework.one_way.values() for claim in attackers)
+    # Other rules may read a kind of constraint, and then it does more than constrain.
+    readers = (rule.logic for rule in subject.program.rules if rule.logic.clause.body)
+    read = {predicate(term)[0] for logic in readers for term in (*logic.premises, *logic.assumed)}
+    read.update(predicate(claim.conclusion)[0] for claims in subject.framework.one_way.values() for claim in claims)
     for rule in sorted(rules, key=subject.rank, reverse=True):
         if prover.work > _MAX_WORK:
             return
         try:
-            reasons = prover.reasons(rule) if _is_at_peace(subject, rule, read) else None
+            reasons = prover.reasons(rule) if rule.logic.name not in read and _is_at_peace(subject, rule) else None
         except LimitError:
             return
         if reasons:
@@ -47,18 +47,12 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
             yield Diagnostic("implied", "hint", message, rule.head_span, "adds nothing", related, fixes=removal(rule))
 
 
-def _is_at_peace(subject: Subject, rule: Rule, read: set[Term]) -> bool:
+def _is_at_peace(subject: Subject, rule: Rule) -> bool:
     framework, arguments = subject.framework, subject.framework.by_rule.get(rule, ())
     ranked = rule.label in framework.preferences.beats or rule.label in framework.preferences.beaten_by
     if not arguments or ranked or not rule.logic.ground or rule.label in framework.undercutters:
         return False
-    return all(
-        argument.status is Status.ACCEPTED
-        and argument.claim not in framework.rivals
-        and argument.conclusion not in read
-        and all(user.rule.logic.kind is Kind.LIFT for user in argument.claim.users)
-        for argument in arguments
-    )
+    return all(a.status is Status.ACCEPTED and a.claim not in framework.rivals for a in arguments)
 
 
 class _Prover:

@@ -19,8 +19,11 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if len(rules) > 1:
             yield from _duplicates(subject, label, rules)
     yield from _unknown(subject)
+    defeasible = {
+        r.label for rules in subject.program.labels.values() for r in rules if r.logic.kind is Kind.DEFEASIBLE
+    }
     for rule, label in undercuts(subject):
-        if found := _cannot_undercut(subject, rule, label):
+        if label not in defeasible and (found := _cannot_undercut(subject, rule, label)):
             yield found
 
 
@@ -83,8 +86,6 @@ def _cannot_undercut(subject: Subject, rule: Rule, label: str) -> Diagnostic | N
         advice = "undercut the task-wide rule itself, or prefer another rule to it with `sup`"
         return Diagnostic("cannot-undercut", "error", message, span, help=advice, fixes=removal(rule))
     if not targets or targets[0].origin is Origin.POLICY is not rule.origin:  # the latter is for `policy`
-        return None
-    if any(target.logic.kind is Kind.DEFEASIBLE for target in targets):
         return None
     target = targets[0]
     arrow = target.source.text.rfind("->", target.start, target.head_span.start)
