@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from decimal import Decimal
+from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ _WEAK_GAPS |= {gap.casefold() for gap in GAPS}
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 _PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---")
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.IGNORECASE)
+_PLAIN_COMMA = re.compile(r"-?\d+,(?:\d\d?|\d{4,})")  # three digits after it could be thousands
 _DRESSED = re.compile(
     r"(?P<sign>[+-]?)(?P<currency>[$€£¥₹]?) ?(?P<inner>[+-]?)"
     r"(?P<body>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>(?:[eE][+-]?\d+)?)(?P<after>-?)"
@@ -43,6 +45,7 @@ _TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".'
 _TRUTH = {"false": "0", "true": "1"}
 _LONGEST_NUMBER = 400  # characters
 _MARK_SAMPLE = 300  # cells
+_PROOFS_ENOUGH = 5
 
 
 class Words(NamedTuple):
@@ -111,8 +114,8 @@ def words(column: pd.Series, gaps: frozenset[str] = GAPS) -> Words:
     except TypeError:  # lists or records in the cells
         codes, values = pd.factorize(column.map(spell, na_action="ignore"))
     texts = values.tolist()
-    simple = set(map(type, texts)) == {str} and _is_simple("".join(texts))
-    if simple and gaps.isdisjoint(texts) and list(map(str.strip, texts)) == texts:
+    simple = pd.api.types.infer_dtype(values) == "string" and _is_simple(joined := "".join(texts))
+    if simple and gaps.isdisjoint(texts) and (" " not in joined or list(map(str.strip, texts)) == texts):
         return Words(codes, texts)
     index: dict[str, int] = {}
     spelled = map(str.strip if simple else spell, texts)
@@ -138,7 +141,9 @@ def holds_numbers(column: pd.Series) -> bool:
 
 def mark_shown(texts: list[str]) -> str | None:
     """The decimal mark that the texts prove: `1,5` and `1.234,5` do, and `1,234` does not."""
-    return _proven_mark([_readings(text) for text in texts[:_MARK_SAMPLE] if not text.isdecimal()])
+    readings = (_readings(text) for text in texts[:_MARK_SAMPLE] if not text.isdecimal())
+    proofs = (reading for reading in readings if (reading[0] == reading[0]) != (reading[1] == reading[1]))
+    return _proven_mark(list(islice(proofs, _PROOFS_ENOUGH)))
 
 
 def decimal_mark(frame: pd.DataFrame) -> str | None:
@@ -146,7 +151,7 @@ def decimal_mark(frame: pd.DataFrame) -> str | None:
     marks = set()
     for _, column in frame.head(1000).select_dtypes(exclude="number").items():
         texts = [text for text in words(column[~_typed(column)]).texts if not is_gap(text)]
-        if all(map(is_number, texts[:20])):
+        if all(map(is_number, texts[:10])):
             marks.add(mark_shown(texts))
     marks = (marks | {frame.attrs.get("decimal")}) - {None}
     return marks.pop() if len(marks) == 1 else frame.attrs.get("decimal")
@@ -240,6 +245,8 @@ def _readings(text: str) -> tuple[float, float, str]:
             return float(text), float(text), ""
         grouped = text[-4:-3] == "." and _BODY[","].fullmatch(text.lstrip("+-"))
         return float(text), float(text.replace(".", "")) if grouped else np.nan, ""
+    if _PLAIN_COMMA.fullmatch(text):
+        return np.nan, float(text.replace(",", ".")), ""
     if clock := _DURATION.fullmatch(text):
         seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3] or 0)
         return seconds, seconds, "h:mm"

@@ -39,7 +39,7 @@ def read_delimited(
     layout = find_layout(path, head, expected)
     separator = layout.dialect["delimiter"]
     samples = _samples(layout)
-    shown = {mark_shown(cells) for cells in samples if all(map(is_number, cells[:20]))} - {None}
+    shown = {mark_shown(cells) for cells in samples if all(map(is_number, cells[:5]))} - {None}
     mark = shown.pop() if len(shown) == 1 else {",": ".", **marks}.get(separator)
     kept = set(map(name_key, text))
     typed = {

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from hamlet_core.data.cells import Floats, Words, loose
 from hamlet_core.data.columns import Column
 from hamlet_core.data.dates import date_part
 from hamlet_core.data.reading import read_for
-from hamlet_core.data.transform import LARGEST, Block, Warn, assemble, encode, features, tokens
+from hamlet_core.data.transform import LARGEST, Block, Warn, assemble, encode, encode_columns, features, tokens
 
 # Categories and texts share this many features, and fewer where the matrix would pass _MOST_CELLS.
 _MOST_FEATURES = 512
@@ -26,6 +26,7 @@ _MOST_WORDS = 256
 _MOST_LEVELS = 10_000
 _TEXTS_COUNTED = 20_000
 _ROWS_FOR_MEDIAN = 50_000
+_BATCH = 32_768  # rows
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,12 @@ class Encoding:
     def transform(self, frame: Any, warn: Warn = lambda _: None) -> Floats:
         """One row for each of the table's. `warn` hears of whatever was not as in training."""
         return encode(frame, self.to_dict(), warn)
+
+    def batches(self, frame: Any, warn: Warn = lambda _: None) -> Iterator[Floats]:
+        """The same a few rows at a time, which spares the memory of the whole. There is at least one batch."""
+        blocks, rows = encode_columns(frame, self.to_dict(), warn)
+        for start in range(0, max(1, rows), _BATCH):
+            yield assemble(blocks, start, min(rows, start + _BATCH))
 
     def to_dict(self) -> dict[str, Any]:
         """Lists, dictionaries, strings and finite numbers only."""
@@ -83,7 +90,7 @@ def fit_encoding(columns: Sequence[Column], rows: int, *, timed: bool) -> Encode
         digest.update(json.dumps(plan["features"]).encode())
         digest.update(np.ascontiguousarray(block.table).data)
         digest.update(b"" if block.codes is None else block.codes.astype(np.int32).data)
-    return Encoded(plans, assemble(blocks, rows), digest.digest())
+    return Encoded(plans, assemble(blocks, 0, rows), digest.digest())
 
 
 def _room_each(columns: Sequence[Column], rows: int) -> int:
@@ -105,7 +112,8 @@ def _room_each(columns: Sequence[Column], rows: int) -> int:
 def _typical(column: Column, block: Block) -> list[float]:
     table, codes = block
     if not isinstance(column.cells, Words) or codes is None:
-        return [float(value) for value in np.median(table[:: 1 + len(table) // _ROWS_FOR_MEDIAN], axis=0)]
+        some = slice(None, None, 1 + len(table if codes is None else codes) // _ROWS_FOR_MEDIAN)
+        return [float(value) for value in np.median(table[some if codes is None else codes[some]], axis=0)]
     if column.profile.kind == "text":
         return [float(table[codes, 0].mean())] + [0.0] * (table.shape[1] - 1)
     texts, counts = column.cells.texts, column.cells.counts()
@@ -123,6 +131,7 @@ def _plan(column: Column, room: int, timed: bool) -> dict[str, Any]:
     values = cells.values[np.abs(cells.values) <= LARGEST]
     if kind == "numeric":
         return plan | {"features": [name], "range": [float(values.min()), float(values.max())]}
+    values = pd.unique(values)
     parts = [part for part in ("year", "month", "day", "weekday", "hour") if np.ptp(date_part(values, part))]
     return plan | {"features": [f"{part}({name})" for part in parts or ["year"]], "parts": parts or ["year"]}
 

@@ -16,8 +16,9 @@ from hamlet_core.errors import DataError
 _SEPARATORS = ",;\t|"
 _REMARK = re.compile(r"```|#(?:[\s#]|$)")
 _HEADER_WITHIN = 100  # rows
-_SNIFFED_CHARACTERS = 20_000
-_SNIFFED_LINES = 10  # at the least
+_SNIFFED_CHARACTERS = 8000
+_MOST_SNIFFED = 60_000  # characters, however long the lines
+MOST_COLUMNS = 100_000
 
 
 class Layout(NamedTuple):
@@ -49,6 +50,9 @@ def find_layout(path: Path, head: list[str], expected: Collection[str]) -> Layou
     rows = [(line, row) for line, row in records(head, dialect) if any(map(str.strip, row))]
     if not rows:
         raise DataError(f"{path} is empty")
+    line, widest = max(rows, key=lambda row: len(row[1]))
+    if len(widest) > MOST_COLUMNS:
+        raise DataError(f"{path}, line {line}: the row has {len(widest):,} cells, and the limit is {MOST_COLUMNS:,}")
     at = _header_row([row for _, row in rows[:_HEADER_WITHIN]], set(map(name_key, expected)))
     return Layout(dialect, list(map(spell, rows[at][1])), rows[at][0], [row for _, row in rows[at + 1 :]])
 
@@ -56,8 +60,9 @@ def find_layout(path: Path, head: list[str], expected: Collection[str]) -> Layou
 def _dialect(path: Path, lines: list[str], expected: Collection[str]) -> dict[str, Any]:
     import clevercsv  # slow to import, and data frames do without it
 
-    lines = lines[: max(_SNIFFED_LINES, "".join(lines)[:_SNIFFED_CHARACTERS].count("\n"))]
-    sample = "".join(lines).replace("\0", "")  # fixed-width exports pad with it, and the library refuses it
+    lines = lines[: "".join(lines)[:_SNIFFED_CHARACTERS].count("\n") + 2]
+    # Fixed-width exports pad with NUL, which the library refuses.
+    sample = "".join(lines)[:_MOST_SNIFFED].replace("\0", "")
     found = clevercsv.Detector().detect(sample, delimiters=_beside(expected, lines))
     if found is None:
         raise DataError(f"{path} can be split into cells in several ways; save it with commas and quotation marks")

@@ -46,6 +46,12 @@ class Block(NamedTuple):
 
 def encode(table: Any, encoding: Mapping[str, Any], warn: Warn = lambda _: None) -> Floats:
     """One row of numbers for each row of a data frame, whose columns match by name, or of an array."""
+    blocks, rows = encode_columns(table, encoding, warn)
+    return assemble(blocks, 0, rows)
+
+
+def encode_columns(table: Any, encoding: Mapping[str, Any], warn: Warn) -> tuple[list[Block], int]:
+    """The features of each column, and the number of rows."""
     plans: Sequence[Plan] = encoding["columns"]
     known: Sequence[str] = encoding["table"]
     frame = as_frame(table)
@@ -61,7 +67,7 @@ def encode(table: Any, encoding: Mapping[str, Any], warn: Warn = lambda _: None)
     for plan, at in zip(plans, places, strict=True):
         block = features(plan, _cells_for(plan, frame.iloc[:, at], mark, warn))
         blocks.append(_without_new_gaps(plan, block, warn))
-    return assemble(blocks, len(frame))
+    return blocks, len(frame)
 
 
 def features(plan: Plan, cells: Parsed | Words) -> Block:
@@ -70,20 +76,21 @@ def features(plan: Plan, cells: Parsed | Words) -> Block:
         return (_text_features if plan["kind"] == "text" else _category_features)(plan, cells)
     values = cells.values
     if plan["kind"] == "date":
-        return Block(np.column_stack([date_part(values, part) for part in plan["parts"]]))
+        codes, seconds = pd.factorize(values)
+        return Block(np.column_stack([date_part(np.append(seconds, np.nan), part) for part in plan["parts"]]), codes)
     if (np.abs(values) > LARGEST).any():
         low, high = plan["range"]
         values = np.where(values > LARGEST, high, np.where(values < -LARGEST, low, values))
     return Block(values[:, None])
 
 
-def assemble(blocks: Sequence[Block], rows: int) -> Floats:
-    """The blocks side by side."""
-    matrix = np.empty((rows, sum(block.table.shape[1] for block in blocks)))
-    for start in range(0, rows, _ROWS_AT_ONCE):
-        some = slice(start, start + _ROWS_AT_ONCE)
+def assemble(blocks: Sequence[Block], first: int, end: int) -> Floats:
+    """The blocks side by side, for the rows from `first` up to `end`."""
+    matrix = np.empty((end - first, sum(block.table.shape[1] for block in blocks)))
+    for start in range(first, end, _ROWS_AT_ONCE):
+        some = slice(start, min(end, start + _ROWS_AT_ONCE))
         parts = [table[some] if codes is None else table.take(codes[some], axis=0) for table, codes in blocks]
-        np.concatenate(parts, axis=1, out=matrix[some])
+        np.concatenate(parts, axis=1, out=matrix[start - first : some.stop - first])
     return matrix
 
 

@@ -158,6 +158,11 @@ class TestPrediction:
         assert encoding.transform(new, heard.append).tolist() == [[2, 0, 0, 0, 0], [3, 1, 0, 0, 1]]
         assert len(heard) == 4
 
+    @pytest.mark.parametrize("rows", [0, 70_000])
+    def test_batches_add_up_to_the_whole(self, encoding, rows):
+        table = pd.DataFrame({"kg": np.arange(rows), "k": np.resize(list("pqr"), rows), "box": "yes"})
+        assert_array_equal(np.concatenate(list(encoding.batches(table))), encoding.transform(table))
+
     def test_no_rows(self, encoding, save):
         assert encoding.transform(encoding.read(save("kg,k,box\n"))).shape == (0, 5)
 

@@ -115,6 +115,11 @@ def test_files_of_another_sort(name, content, cause, tmp_path):
         read_table(tmp_path / name)
 
 
+def test_too_many_columns(save):
+    with pytest.raises(DataError, match="100,001 cells, and the limit is 100,000"):
+        read_table(save("a," * 100_000 + "y\n"))
+
+
 def test_a_path_that_is_no_file(tmp_path):
     with pytest.raises(DataError, match="is a folder"):
         read_table(tmp_path)
