@@ -84,10 +84,8 @@ def _table(listed: list[Recommendation], added: list[Recommendation], wanted: bo
 def _remarks(
     args: argparse.Namespace, mined: list[Recommendation], listed: list[Recommendation], added: list[Recommendation]
 ) -> Iterator[str]:
-    if not mined:
-        yield "No rule to recommend: no step is in half of an algorithm's good trials, or of its bad ones."
-    elif not listed:
-        yield "No new rule to recommend."
+    if not listed:
+        yield "The trials suggest no new rule."
     if not all(one.tested for one in listed):
         yield UNTESTED
     if more := len(mined) - len(listed):

@@ -12,6 +12,7 @@ from hamlet_core.files import write_bytes
 from hamlet_core.recommend.records import Finding
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.syntax.diagnostic import Edit, append_lines
+from hamlet_core.syntax.formatter import format_source
 from hamlet_core.syntax.source import MAX_FILE_BYTES, Source
 
 _LONGEST_LABEL = 60
@@ -20,7 +21,8 @@ _LONGEST_LABEL = 60
 def insertion(analysis: Analysis, recommendations: Iterable[Finding]) -> Edit:
     """The edit that appends each rule, with a fresh label, under a comment with its evidence."""
     root = analysis.root
-    lines = [""] if root.text.strip() and not re.search(r"(\r\n|\n|\r(?!\n))[ \t]*[\r\n]\n?\Z", root.text[-80:]) else []
+    last = len(root.line_starts) - 1
+    lines = [""] if (root.line(last) or root.line(max(0, last - 1))).strip() else []  # one blank line before them
     # A word that is no label yet may be named by a `sup`, or wait in a comment, so every word is avoided.
     texts = [source.text for source in analysis.program.sources]
     for recommendation in recommendations:
@@ -28,7 +30,8 @@ def insertion(analysis: Analysis, recommendations: Iterable[Finding]) -> Edit:
         labels = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
         label = next(word for word in labels if not any(word in t and re.search(rf"\b{word}\b", t) for t in texts))
         texts.append(label)
-        lines += [f"% {' '.join(recommendation.evidence.split())}", f"{label} :=> {recommendation.conclusion}."]
+        rule = format_source(Source(root.name, f"{label} :=> {recommendation.conclusion}."))
+        lines += [f"% {' '.join(recommendation.evidence.split())}", *rule.rstrip("\n").split("\n")]
     return append_lines(root, lines)
 
 
@@ -60,6 +63,7 @@ def _label(constraint: Constraint) -> str:
     if kind == "mandatory_order":
         words = [scope or "", "_before_".join(items)]
     else:
-        words = [scope or "", {"mandatory": "needs", "forbidden": "avoids"}.get(kind, kind), *items]
+        verb = {"mandatory": "needs", "forbidden": "avoids"}.get(kind, kind)
+        words = [scope or "", verb, *(items if len(items) <= 2 else [f"{len(items)}_steps"])]
     stem = re.sub(r"[^a-z0-9]+", "_", "_".join(words).lower())[:_LONGEST_LABEL].strip("_")
     return stem if stem[:1].isalpha() else f"rule_{stem}"

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.cli.messages import without_mirrors
+from hamlet_core.errors import HamletError
 from hamlet_core.explanation.wording import counted, listed, printable, shortened
 from hamlet_core.graph.formats import render
 from hamlet_core.knowledge.metrics import METRICS
@@ -20,11 +21,11 @@ from hamlet_core.recommend.records import UNTESTED, NoAdvice
 from hamlet_core.recommend.screening import shortlist
 from hamlet_core.report.predictions import confusion, residuals
 from hamlet_core.report.rules import rule_table
-from hamlet_core.report.scales import number, spanning
+from hamlet_core.report.scales import spanning
 from hamlet_core.report.scores import charts
 from hamlet_core.search.leaderboard import Entry, comparable_runs, open_store, rank
 from hamlet_core.search.records import Run
-from hamlet_core.space.configuration import Stage
+from hamlet_core.search.wording import figure, values_in
 
 
 def render_report(analysis: Analysis) -> str:
@@ -49,7 +50,7 @@ def render_report(analysis: Analysis) -> str:
             metric_summary=METRICS[metric].summary if metric in METRICS else "",
             own_rules=rule_table(analysis, shipped=False),
             shipped_rules=rule_table(analysis, shipped=True),
-            graph=_graph(analysis),
+            **_graph(analysis),
             runs=runs,
             entries=entries,
             stored=stored,
@@ -71,26 +72,24 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "number": lambda value: "–" if value is None else number(value),
+        "number": figure,
         "whole": "{:,}".format,
         "counted": counted,
         "listed": listed,
         "text": lambda text: printable(shortened(str(text))),
         "file": lambda path: printable(PurePath(path).name),
-        "values": _values,
+        "values": values_in,
     }
     return environment
 
 
-def _values(stage: Stage) -> str:
-    return ", ".join(
-        f"{name}={value:.4g}" if type(value) is float else f"{name}={value}" for name, value in stage.values
-    )
-
-
-def _graph(analysis: Analysis) -> str:
-    """As an image, where nothing in it can run, load or restyle the page. Tooltips, which name folders, go."""
-    return base64.b64encode(re.sub(rb' xlink:title="[^"]*"', b"", render(analysis, "svg"))).decode()
+def _graph(analysis: Analysis) -> dict[str, str]:
+    """As an image, where nothing in it can run, load or restyle the page. Tooltips name folders, so they go."""
+    try:
+        svg = re.sub(rb' xlink:title="[^"]*"', b"", render(analysis, "svg"))
+    except HamletError as error:
+        return {"graph": "", "graph_note": str(error)}
+    return {"graph": base64.b64encode(svg).decode()}
 
 
 def _model(analysis: Analysis, runs: Sequence[Run], entries: Sequence[Entry]) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """The part of the page that needs no run: each rule with its effect."""
 
+from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS
 
 MAX_RULES = 100
+_MAX_EXPLAINED = 15  # each explanation looks at all of the rule's rivals
 _MAX_REASONS = 3
 
 
@@ -38,16 +40,16 @@ def rule_table(analysis: Analysis, *, shipped: bool) -> RuleTable:
         for rule in analysis.program.rules
         if (rule.origin is Origin.SHIPPED) == shipped and (rule.label or rule.logic.name in (*CONSTRAINTS, "sup"))
     }
-    kept = set(sorted(effects, key=lambda r: effects[r].status not in (Status.DEFEATED, Status.UNDECIDED))[:MAX_RULES])
-    return RuleTable([_row(analysis, r, effects[r]) for r in effects if r in kept], len(effects) - len(kept))
+    disputed = [r for r, e in effects.items() if e.exceptions or e.status in (Status.DEFEATED, Status.UNDECIDED)]
+    kept, explained = set(islice(dict.fromkeys([*disputed, *effects]), MAX_RULES)), disputed[:_MAX_EXPLAINED]
+    rows = [_row(analysis, rule, effect, rule in explained) for rule, effect in effects.items() if rule in kept]
+    return RuleTable(rows, len(effects) - len(rows))
 
 
-def _row(analysis: Analysis, rule: Rule, effect: Effect) -> RuleRow:
+def _row(analysis: Analysis, rule: Rule, effect: Effect, explain: bool) -> RuleRow:
     status = effect.summary if effect.status is None else str(effect.status)
-    reasons = []
-    if rule in analysis.dormant:
-        reasons = [analysis.dormant[rule]]
-    elif effect.exceptions or effect.status in (Status.DEFEATED, Status.UNDECIDED):
+    reasons = [analysis.dormant[rule]] if rule in analysis.dormant else []
+    if explain:
         reasons = [reason.text for _, reason in rule_reasons(analysis, rule).walk()][1 : 1 + _MAX_REASONS]
     # A page gets passed on, so it names files without their folders.
     return RuleRow(" ".join(rule.span.text.split()), PurePath(rule.span.place).name, status, effect, reasons)

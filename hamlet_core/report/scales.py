@@ -51,11 +51,3 @@ def dots(places: Iterable[tuple[float, float]]) -> str:
     """An SVG path whose round line caps are the dots. Of those that would cover each other, one is drawn."""
     cells = {(round(x * _COLUMNS / 100), round(y * _ROWS / 100)): (x, y) for x, y in places}
     return "".join(f"M{x:.1f} {100 - y:.1f}h0" for x, y in cells.values())
-
-
-def number(value: float) -> str:
-    """A score or an error, with the digits that a reader can use."""
-    size = abs(value)
-    if size >= 1e9 or 0 < size < 1e-3:
-        return f"{value:.2e}"
-    return f"{value:,.{4 if size < 10 else 2 if size < 1000 else 0}f}"

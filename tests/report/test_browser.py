@@ -57,6 +57,11 @@ def test_the_page(page):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
+    page.set_viewport_size({"width": 360, "height": 800})
+    fitted = page.locator(".graph img").bounding_box()["width"]
+    page.get_by_label("Actual size").check()
+    assert page.locator(".graph img").bounding_box()["width"] > fitted
+
     def colours(**media):
         page.emulate_media(**media)
         return page.locator("body").evaluate("body => getComputedStyle(body).color")

@@ -79,6 +79,12 @@ def test_size_is_bounded(report, path):
     assert "485 other classes" in page and "And 300 more" in page
 
 
+def test_a_graph_that_cannot_be_laid_out_does_not_cost_the_report(report, path, monkeypatch):
+    monkeypatch.setattr("hamlet_core.graph.formats.MAX_LAYOUT_SECONDS", 0)
+    page = report(path)
+    assert "found no layout" in page and "Pipelines left" in page
+
+
 def test_the_rule_file_cannot_be_the_output(hamletc, path):
     assert hamletc("report", path, "-o", path).status == 2
     assert path.read_text() == SPACE
