@@ -17,10 +17,12 @@ from hamlet_core.syntax.tree import Kind
 
 MAX_BRANCHES = 3
 MAX_DEPTH = 6
-MAX_RULES = 25  # whose own reasons are given
+MAX_RULES = 16  # whose own reasons are given
 
 T = TypeVar("T")
 
+_UNOPPOSED = Reason("nothing opposes it")
+_UNRANKED = Reason("no `sup` says which of the two wins")
 _ORIGINS = {
     Origin.SHIPPED: "shipped rules",
     Origin.LEARNED: "learned rules",
@@ -124,9 +126,9 @@ class Reasoner:
         )
         forms = dict.fromkeys([stated, argument])
         defeats = {d.attacker: d for form in forms for d in causes.attacks(framework, form)}
-        rivals = {a: form for form in forms for c in framework.rivals.get(form.claim, ()) for a in c.arguments}
-        opponents = _one_per_rule([*defeats, *rivals])
-        above = {a.stated_by for a in self._path[:-1]}
+        is_nested = len(self._path) > 1  # then weaker rivals are beside the point
+        opposed = () if is_nested else forms
+        rivals = {a: form for form in opposed for c in framework.rivals.get(form.claim, ()) for a in c.arguments}
 
         def of_opponent(other: Argument) -> Reason:
             if other in defeats:
@@ -134,8 +136,8 @@ class Reasoner:
             text = f"it wins over {name(other.stated_by)}, which {_saying(other)}"
             return Reason(text, place(other.stated_by), self._preference(rivals[other], other), other.status)
 
-        reasons += some([a for a in opponents if a in defeats or a.stated_by not in above], of_opponent, "rule")
-        return reasons or ([] if opponents or above else [_UNOPPOSED])
+        reasons += some(_one_per_rule([*defeats, *rivals]), of_opponent, "rule")
+        return reasons or ([] if is_nested else [_UNOPPOSED])
 
     def _why_not(self, argument: Argument) -> list[Reason]:
         framework = self._framework
@@ -168,9 +170,10 @@ class Reasoner:
         attacker = defeat.attacker
         verb = "defeats it" if attacker.status is Status.ACCEPTED else "disputes it"
         text = f"{name(attacker.stated_by)} {verb}: it {_attack(defeat)}"
-        if attacker in self._path:
-            text += " (see above)"
-        return self.tell(attacker, text, self._preference(attacker, target) if defeat.kind == "rebut" else ())
+        why = self._preference(attacker, target) if defeat.kind == "rebut" else ()
+        if attacker.status is Status.UNDECIDED and why == (_UNRANKED,):  # each holds the other back: that is all
+            return Reason(text, place(attacker.stated_by), why, attacker.status)
+        return self.tell(attacker, text + " (see above)" * (attacker in self._path), why)
 
     def _preference(self, winner: Argument, loser: Argument) -> tuple[Reason, ...]:
         """Why the first is the stronger, or that it is not."""
@@ -178,7 +181,7 @@ class Reasoner:
         if not winner.last:
             return (Reason("it follows from facts alone, so it wins"),) if winner.stated_by.label else ()
         if not framework.ordering.is_weaker(loser, winner):
-            return (Reason("no `sup` says which of the two wins"),)
+            return (_UNRANKED,)
         strong = min(winner.last, key=lambda link: (link[0].origin, link[0].start))[0]
         weak = sorted(loser.last, key=lambda link: (link[0].origin, link[0].start))
         lifts = [lift for _, lift in weak if lift in framework.preferences.built_in]
@@ -212,9 +215,6 @@ class Reasoner:
         known = [claim for conclusion, claim in claims.items() if predicate(conclusion) in wanted] if wanted else []
         there = f"; what holds is {listed((code(claim.conclusion) for claim in known), 4)}" if known else ""
         yield Reason(f"nothing meets {listed(map(code, [*open_premises, *logic.tests]))}{there}")
-
-
-_UNOPPOSED = Reason("nothing opposes it")
 
 
 def _one_per_rule(arguments: Iterable[Argument]) -> list[Argument]:

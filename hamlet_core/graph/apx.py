@@ -52,7 +52,7 @@ def _all_forms(analysis: Compilation) -> dict[Argument, list[_Form]]:
     """Built up from the facts until nothing changes, as rules may form circles."""
     framework = analysis.framework
     forms: dict[Argument, list[_Form]] = {argument: [] for argument in framework.arguments}
-    queue, queued = list(forms), set(forms)
+    queue, queued, work = list(forms), set(forms), 0
     for argument in queue:
         queued.remove(argument)
         direct = frozenset(attacker for attacker, kind in framework.defeats(argument) if kind != "assumption")
@@ -61,7 +61,8 @@ def _all_forms(analysis: Compilation) -> dict[Argument, list[_Form]]:
             refuting = (a for term in assumed if term in framework.claims for a in framework.claims[term].arguments)
             found += _resting_on(premises, direct.union(refuting), forms)
         if set(found := _least(found)) != set(forms[argument]):
-            check_edges(len(queue) + sum(map(len, found)))
+            work += sum(map(len, found))
+            check_edges(work)
             forms[argument] = found
             users = [user for user in dict.fromkeys(argument.claim.users) if user not in queued]
             queue += users

@@ -18,10 +18,11 @@ from hamlet_core.space.space import Counts
 MAX_DRAWN_NODES = 600
 MAX_DRAWN_EDGES = 1_500
 
+_MAX_CURVED = 150  # edges; past that, a quick layout is worth more than a neat one
 _FONT = "Arial"  # a name whose widths every build of Graphviz knows
 FONT_LIST = "Arial,Helvetica,Liberation Sans,sans-serif"  # for builds that look fonts up
 _INK, _MUTED, _FAINT = "#1f2328", "#59636e", "#afb8c1"
-_BAR_WIDTH = 170
+_BAR_WIDTH = 190
 _COLUMNS = 38  # characters in a line of a node
 _POINTS_PER_COLUMN = 5.1
 
@@ -60,7 +61,9 @@ def to_dot(graph: Graph, font: str = _FONT) -> str:
             f"and {MAX_DRAWN_EDGES:,}; {TOO_LARGE}, or write .graphml or .apx"
         )
     dot = graphviz.Digraph("Problem Graph")
-    dot.attr(rankdir="LR", nodesep="0.16", ranksep="0.45", pad="0.3", bgcolor="white", newrank="true", mclimit="2")
+    dot.attr(rankdir="LR", nodesep="0.16", ranksep="0.45", pad="0.3", bgcolor="white", newrank="true")
+    if edges > _MAX_CURVED:
+        dot.attr(splines="polyline", nslimit="2", mclimit="0.3")
     dot.attr(fontname=font, fontcolor=_INK, fontsize="10", label=_legend(graph), labelloc="b")
     dot.attr("node", shape="box", fontname=font, fontcolor=_INK, fontsize="11", margin="0.1,0.05", height="0.3")
     dot.attr("edge", fontname=font, fontcolor=_MUTED, fontsize="10", arrowsize="0.75")
@@ -77,10 +80,10 @@ def to_dot(graph: Graph, font: str = _FONT) -> str:
 def _place_rules(dot: graphviz.Digraph, graph: Graph) -> None:
     """The regions stand in the last column, all algorithms on top, then those that rules single out, then the rest."""
     regions = [node for node, kind in graph.nodes(data="kind") if kind == "region"]
-    columns = min(_COLUMNS, max((len(text) for _, text in graph.nodes(data="text")), default=1))
+    columns = min(_COLUMNS, max((len(printable(text)) for _, text in graph.nodes(data="text")), default=1))
     for node, attributes in graph.nodes(data=True):
         dot.node(node, **_node(node, attributes, columns))
-    with dot.subgraph(graph_attr={"rank": "sink"}, edge_attr={"style": "invis"}) as column:
+    with dot.subgraph(graph_attr={"rank": "sink"}, edge_attr={"style": "invis", "minlen": "0"}) as column:
         for node in regions:
             column.node(node)
         attacked = [node for node in regions[1:] if graph.in_degree(node)]
@@ -94,7 +97,7 @@ def _place_arguments(dot: graphviz.Digraph, graph: Graph) -> None:
     for node, name in graph.nodes(data="group", default=""):
         groups.setdefault(name, []).append(node)
     for number, (name, members) in enumerate(groups.items()):
-        columns = min(2 * _COLUMNS, max(len(graph.nodes[node]["text"]) for node in members))
+        columns = min(2 * _COLUMNS, max(len(printable(graph.nodes[node]["text"])) for node in members))
         with dot.subgraph(name=f"cluster_{number}" if name else None) as group:
             if name:
                 group.attr(label=_html(_font(name, _MUTED, 11)), labelloc="t", labeljust="l", tooltip=_tooltip(name))
@@ -157,10 +160,10 @@ def _region_label(attributes: _Attributes) -> str:
     heading = _cell(f"<B>{_wrapped(attributes['title'], _COLUMNS)}</B>")
     heading += _cell(_font(f"  {attributes['text']}", _MUTED, 9), "RIGHT")
     figures = [
-        _cell(_font(f"{_LOOKS[status].sign} {status}", _LOOKS[status].colour, 10)) + _cell(_font(f"{count:,}"), "RIGHT")
-        for status, count in counts.items()
+        _font(f"{_LOOKS[status].sign} {count:,} {status}", _LOOKS[status].colour) for status, count in counts.items()
     ]
-    return _html(_table([heading, _cell(_table([bar], padding=0), span=2), *figures]))
+    rows = ["".join(map(_cell, figures[at : at + 2], ("LEFT", "RIGHT"))) for at in range(0, len(figures), 2)]
+    return _html(_table([heading, _cell(_table([bar], padding=0), span=2), *rows]))
 
 
 def _edge(graph: Graph, source: str, target: str, is_mutual: bool) -> dict[str, str]:
@@ -233,4 +236,5 @@ def _escaped(text: str) -> str:
 
 
 def _tooltip(text: str) -> str:
-    return str(graphviz.nohtml(_escaped(text)))
+    """Graphviz reads the backslashes and entities of a tooltip twice."""
+    return _escaped(escape(printable(text), quote=False).replace("\\", "\\\\"))

@@ -18,7 +18,7 @@ from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import show
 
 MAX_RULES = 120
-MAX_LINKS = 300  # between rules
+MAX_LINKS = 160  # between rules
 MAX_REGIONS = 60
 _FOLLOWED = 8  # links of one rule that draw other rules in with it, where not all rules fit
 
@@ -54,8 +54,9 @@ def folded_graph(analysis: Compilation) -> Graph:
     for (source, target), between in links.items():
         attacks = [link for link in between if link.kind == "attack"]
         status = max(link.source.status for link in attacks or between)
-        is_partial = len({link.target for link in attacks}) < len(analysis.framework.by_rule[target])
-        words = _attack_label([link for link in attacks if link.source.status is status], is_partial)
+        strongest = [link for link in attacks if link.source.status is status]
+        is_partial = len({link.target for link in strongest}) < len(analysis.framework.by_rule[target])
+        words = _attack_label(strongest, is_partial)
         add_edge(graph, ids[source], ids[target], "attack" if attacks else "support", status, words)
     regions = _add_regions(graph, analysis)
     for node, box in nodes.items() if regions else ():

@@ -5,7 +5,7 @@ import sys
 from pygraphviz import AGraph
 
 _PNG_DPI = 144
-_PNG_INCHES = 50  # a larger picture is scaled down, as its pixels are all held in memory
+_PNG_INCHES = 40  # a larger picture is scaled down, as its pixels are all held in memory
 
 
 def main(format: str) -> None:
