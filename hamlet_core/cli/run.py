@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import signal
 import threading
 import time
@@ -15,6 +16,7 @@ from hamlet_core.cli.rulefile import add_rule_options, load
 from hamlet_core.cli.run_display import Display
 from hamlet_core.cli.run_editor import EditorDisplay
 from hamlet_core.cli.run_result import as_json, print_result
+from hamlet_core.cli.saving import add_import_option, refuse_overwriting
 from hamlet_core.errors import HamletError
 from hamlet_core.recommend.advice import refresh_advice
 from hamlet_core.search.pool import open_pool
@@ -34,13 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--jobs", metavar="J", type=_whole(1, _MOST_JOBS), help="worker processes (default: one a core, up to 8)")
     add("--metric", metavar="M", help="a scikit-learn scorer name, in place of the file's")
     add("--trial-time", metavar="S", type=_seconds, help="stop any one trial after S seconds")
-    add(
-        "--allow-import",
-        metavar="PACKAGE",
-        action="append",
-        default=[],
-        help="let `implementation` name classes of this package; may be repeated",
-    )
+    add_import_option(parser)
     add("-o", "--output", metavar="MODEL", type=Path, help="the model file (default: FILE's name with .joblib)")
     add("--json", action="store_true", help="print the result as JSON")
     add("--editor", action="store_true", help="take unsaved text on stdin, and report in JSON lines")
@@ -65,11 +61,13 @@ def _search(args: argparse.Namespace, display: Display | EditorDisplay, stop: th
     # The workers import their libraries while this process reads the table and imports its own.
     with closing(open_pool(args.jobs)) as pool:
         analysis = _analysis(args, display)
+        output = args.output or args.file.with_suffix(".joblib")
+        # What can be refused at once is, ahead of the slow imports.
+        _check_output(output, analysis)
         if analysis.ok:
-            analysis.require_pipelines()  # at once, ahead of the slow imports
+            analysis.require_pipelines()
         from hamlet_core.search.run import RunOptions, run_search
 
-        output = args.output or args.file.with_suffix(".joblib")
         options = RunOptions(args.jobs, True, output, args.allow_import, args.trial_time, started)
         with closing(display):
             result = run_search(analysis, options, on_progress=display.show, stop=stop, pool=pool)
@@ -85,6 +83,18 @@ def _search(args: argparse.Namespace, display: Display | EditorDisplay, stop: th
 def _analysis(args: argparse.Namespace, display: Display | EditorDisplay) -> Analysis:
     settings = {"metric": args.metric, "budget": args.time, "trials": args.trials, "seed": args.seed}
     return display.analyze(args, settings) if isinstance(display, EditorDisplay) else load(args, **settings)
+
+
+def _check_output(output: Path, analysis: Analysis) -> None:
+    refuse_overwriting(output, {"table": analysis.settings.data and analysis.settings.data.path})
+    for source in analysis.program.sources:
+        refuse_overwriting(output, {"rule file": source.path})
+    if output.is_dir():
+        raise HamletError(f"{output} is a folder; give -o the name of a file")
+    if not output.parent.is_dir():
+        raise HamletError(f"cannot save the model: there is no folder {output.parent}")
+    if not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise HamletError(f"cannot save the model: {output} may not be written; give -o another file")
 
 
 @contextmanager

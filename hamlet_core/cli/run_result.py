@@ -104,7 +104,7 @@ def _scores(result: "RunResult", analysis: Analysis) -> Iterator[_Row]:
 
 
 def _closing(result: "RunResult", output: Path, advice: int, args: argparse.Namespace) -> Iterator[_Row]:
-    states = Counter(trial.state for trial in result.trials)
+    states = Counter[str](trial.state for trial in result.trials)
     kinds = ", ".join(f"{states[state]:,} {word}" for state, word in _STATES.items() if states[state])
     earlier = len(result.entries) - len(result.trials)
     aside = (f"  {kinds}" if kinds else "") + (f"; {earlier:,} from other runs" if earlier > 0 else "")

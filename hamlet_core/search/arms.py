@@ -32,6 +32,7 @@ class Arm:
     def __init__(self, moves: Moves, status: Status) -> None:
         self.moves, self.status = moves, status
         self.starts = deque[Configuration]()
+        self.home: Configuration | None = None  # to move away from while there is no best trial
         self.best: Trial | None = None
         self.fitness = -inf
         self.spent = 0.0  # seconds, those expected of running trials included
@@ -47,10 +48,11 @@ class Arm:
         """The next idea, which may have been had before. `far` gives up on the neighbourhood of the best."""
         if self.starts:
             return Idea(self.starts.popleft())
-        if self.best and not far:
+        origin = self.best.configuration if self.best else self.home
+        if origin and not far:
             weights = [share * (1 + self._wins[move]) / (8 + self._tries[move]) for move, share in _MOVES.items()]
             move = self.moves.rng.choices(list(_MOVES), weights)[0]
-            if idea := self._near(self.best.configuration, move):
+            if idea := self._near(origin, move):
                 return idea
         return Idea(self.moves.anywhere(), "anywhere")
 
@@ -69,7 +71,7 @@ class Arm:
                 self._search = None
 
     def _near(self, best: Configuration, move: str) -> Idea | None:
-        if move == "step":
+        if move == "step" and self.best:
             self._search = self._search or LocalSearch(
                 self.moves.region, best, self.fitness, self.moves.rng.getrandbits(30)
             )

@@ -37,6 +37,7 @@ def _answers(objective: Objective, y: Array, labels: Sequence[str]) -> Iterator[
         yield "always the mean", np.mean
         yield "always the median", np.median
         return
-    yield f'always "{labels[np.bincount(y).argmax()]}"', lambda seen: np.bincount(seen, minlength=classes) / len(seen)
+    commonest = labels[int(np.bincount(y).argmax())]
+    yield f'always "{commonest}"', lambda seen: np.bincount(seen, minlength=classes) / len(seen)
     if positive is not None:
         yield f'always "{labels[positive]}"', lambda _: np.eye(classes)[positive]

@@ -19,9 +19,7 @@ def blend_weights(
     The first is always a member. Squared error guides the choice, being far less noisy than a count of mistakes.
     """
     target = np.eye(objective.classes)[y] if objective.classes else y
-    scale = np.ones(len(y))
-    if METRICS[objective.metric].balanced:
-        scale = np.bincount(y)[y] ** -0.5
+    scale = np.bincount(y)[y] ** -0.5 if METRICS[objective.metric].balanced else 1.0
     errors = np.array([((one - target).T * scale).ravel() for one in outputs])
     products = errors @ errors.T  # a blend's squared error is a quadratic form in its weights
     counts = np.zeros(len(outputs))

@@ -1,6 +1,7 @@
 """What to expect on new data. The best of many validation scores owes part of its lead to luck."""
 
 from collections.abc import Sequence
+from math import log1p, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -50,8 +51,12 @@ class Bootstrap:
         score = self._objective.once(self._objective.metric, self._y, *model)
         return None if score is None else self._around(score, self._scores(model, self._weights), method)
 
-    def corrected(self, score: float, rivals: Sequence[Scored]) -> Estimate:
-        """The winner's score less its luck. `rivals` are the best trials that could have won, the winner first."""
+    def corrected(self, score: float, rivals: Sequence[Scored], tried: int, *, crossed: bool) -> Estimate:
+        """The winner's score less its luck.
+
+        `rivals` are the best of the `tried` trials that could have won, the winner first. `crossed` says that the
+        scored rows were also learned from, in other folds.
+        """
         whole = np.array([self._scores(rival, np.ones((1, len(self._y))))[0] for rival in rivals])
         drawn = np.array([self._scores(rival, self._weights) for rival in rivals])
         sound = np.isfinite(drawn).all(axis=0)
@@ -59,7 +64,10 @@ class Bootstrap:
         chosen, left_out = drawn.argmax(axis=0), np.full(len(weights), np.nan)
         for rival in np.unique(chosen):
             left_out[chosen == rival] = self._scores(rivals[rival], (weights[chosen == rival] == 0).astype(float))
-        luck = max(0.0, _selection_bias(whole, left_out), _luck_among_equals(whole, drawn))
+        # Two like rows with one label each vouch for the other in cross-validation. Resampling takes that for two
+        # strokes of luck, where it is one of twice the size, and so finds half the variance that luck really has.
+        among_equals = _luck_among_equals(whole, drawn, tried) * (sqrt(2) if crossed else 1)
+        luck = max(0.0, _selection_bias(whole, left_out), among_equals)
         return self._around(score - luck, left_out, "bootstrap bias correction of the validation score")
 
     def _scores(self, model: Scored, weights: Array) -> Array:
@@ -85,7 +93,7 @@ def _selection_bias(whole: Array, left_out: Array) -> float:
     return float(whole[0] - left_out.mean()) if len(left_out) else 0.0
 
 
-def _luck_among_equals(whole: Array, drawn: Array) -> float:
+def _luck_among_equals(whole: Array, drawn: Array, tried: int) -> float:
     """How far the luckiest of the trials that cannot be told from the winner would lead if they were all equal.
 
     BBC-CV assumes that the rivals were chosen blind. Ours were bred and raced on these very rows, so all of them
@@ -95,4 +103,6 @@ def _luck_among_equals(whole: Array, drawn: Array) -> float:
         return 0.0
     equal = whole[0] - whole <= 2 * (drawn - drawn[0]).std(axis=1)
     noise = drawn[equal] - drawn[equal].mean(axis=1, keepdims=True)
-    return float(noise.max(axis=0).mean())
+    # The pruned trials had their chance as well, and the largest of n draws grows as the root of log n.
+    seen, all_told = len(noise), len(noise) * tried / len(whole)
+    return float(noise.max(axis=0).mean()) * sqrt(log1p(all_told) / log1p(seen))

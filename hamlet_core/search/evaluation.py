@@ -33,6 +33,7 @@ class Problem:
     splits: list[Split]
     objective: Objective
     builder: Builder
+    estimators: tuple[type, ...] = ()  # a worker imports these on receiving them, and so not on a trial's time
     _prefixes: dict[int, dict[Any, Any]] = field(default_factory=dict, repr=False)
 
     @cached_property

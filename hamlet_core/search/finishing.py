@@ -68,6 +68,7 @@ class Finisher:
     problem: Problem
     store: Store
     budget: Budget
+    tried: int  # how many trials had a chance to win
 
     def finish(self, eligible: Sequence[Trial]) -> Finish:
         """`eligible` holds the trials that may win, the best first. Raises RefitFailed."""
@@ -92,7 +93,8 @@ class Finisher:
     def _corrected(self, eligible: Sequence[Trial], choice: _Choice) -> Estimate:
         rows = _tested(self.problem.splits)
         rivals = eligible[: most_rivals(self.problem.objective, len(rows))]
-        return self._bootstrap(rows).corrected(choice.score, [Scored(self._outputs(t), t.threshold) for t in rivals])
+        scored = [Scored(self._outputs(trial), trial.threshold) for trial in rivals]
+        return self._bootstrap(rows).corrected(choice.score, scored, self.tried, crossed=len(self.problem.splits) > 1)
 
     def _held_out(self, holdout: Array, outputs: Array, threshold: float | None) -> Estimate | None:
         which = "the final period" if self.dataset.times is not None else "a holdout"
@@ -145,7 +147,8 @@ class Finisher:
             with ThreadPool(self.budget.workers) as threads:  # unlike an executor's, these do not hold up Ctrl-C
                 results = threads.starmap(fit, calls, chunksize=1)
         fitted = [result for result in results if isinstance(result, Fitted)]
-        return fitted, None if holdout is None else np.sum(results[len(members) :], axis=0)
+        parts = [result for result in results if not isinstance(result, Fitted)]
+        return fitted, np.sum(parts, axis=0) if parts else None
 
 
 def _tested(splits: Sequence[Split]) -> Array:

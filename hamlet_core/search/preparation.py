@@ -11,7 +11,9 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.folds import Folds
 from hamlet_core.errors import HamletError
+from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.metrics import METRICS
+from hamlet_core.search.calls import resolve
 from hamlet_core.search.evaluation import Problem
 from hamlet_core.search.floors import floors_of
 from hamlet_core.search.operators import Builder
@@ -27,9 +29,7 @@ def make_builder(analysis: Analysis, allow_import: Collection[str] = ()) -> Buil
     """Raises HamletError if an operator that may be tried cannot be built, or may not be imported."""
     space = analysis.space
     builder = Builder(space.task, analysis.settings.seed, space.implementations, frozenset(allow_import))
-    algorithms = [name for name in space.algorithms if not space.allowed(name).empty]
-    operators = [name for step in space.steps for name in space.operators[step]]
-    builder.check([name for name in operators if any(_may_use(space, a, name) for a in algorithms)], algorithms)
+    builder.check(*_usable(space))
     return builder
 
 
@@ -40,7 +40,9 @@ def make_problem(analysis: Analysis, dataset: Dataset, folds: Folds, builder: Bu
     for metric in (objective.metric, *(floor.metric for floor in objective.floors)):
         if fault := next(_faults(metric, dataset), None):
             raise HamletError(f"`{metric}` {fault}")
-    return Problem(dataset.X, dataset.y, folds.splits, objective, builder)
+    names = [name for group in _usable(analysis.space) for name in group if name in OPERATORS]
+    paths = ["sklearn.pipeline.Pipeline", *(OPERATORS[name].estimators[dataset.task] for name in names)]
+    return Problem(dataset.X, dataset.y, folds.splits, objective, builder, tuple(map(resolve, filter(None, paths))))
 
 
 def fingerprint(dataset: Dataset, folds: Folds, problem: Problem) -> str:
@@ -55,6 +57,13 @@ def fingerprint(dataset: Dataset, folds: Folds, problem: Problem) -> str:
 @cache
 def _versions() -> list[str]:
     return [version(library) for library in _LIBRARIES]
+
+
+def _usable(space: Space) -> tuple[list[str], list[str]]:
+    """The pre-processing operators, and the algorithms, of the configurations that are not defeated."""
+    algorithms = [name for name in space.algorithms if not space.allowed(name).empty]
+    operators = [name for step in space.steps for name in space.operators[step]]
+    return [name for name in operators if any(_may_use(space, other, name) for other in algorithms)], algorithms
 
 
 def _may_use(space: Space, algorithm: str, operator: str) -> bool:

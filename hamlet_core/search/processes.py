@@ -22,7 +22,6 @@ from hamlet_core.errors import HamletError
 from hamlet_core.search.pool import R, T, WorkerLost
 
 _MOST_JOBS = 8  # by default; each worker holds the table and the libraries
-_MEMORY_SHARE = 0.85  # of what was free at the start
 _PATROL = 0.1  # seconds
 _ONE_THREAD = dict.fromkeys(
     (
@@ -98,7 +97,8 @@ class ProcessPool:
     def __init__(self, size: int, memory: float | None = None) -> None:
         """`memory` is how many bytes the workers may use between them."""
         self.size = self.backlog = size
-        self._memory = memory or psutil.virtual_memory().available * _MEMORY_SHARE
+        machine = psutil.virtual_memory()
+        self._memory = memory or max(0.85 * machine.available, 0.5 * machine.total)  # macOS reports little as free
         self._tasks = SimpleQueue[_Task | None]()
         self._shared = Future[Any]()
         self._workers: set[_Worker] = set()

@@ -79,4 +79,4 @@ def configuration_from(stages: list[Any]) -> Configuration:
 
 
 def _frozen(value: Any) -> Value:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value  # type: ignore[no-any-return]
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

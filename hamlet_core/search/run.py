@@ -14,6 +14,7 @@ from typing import NamedTuple
 from threadpoolctl import threadpool_limits
 
 from hamlet_core.analysis import Analysis
+from hamlet_core.argumentation.status import Status
 from hamlet_core.data.dataset import Dataset, load_dataset
 from hamlet_core.data.folds import LARGE, make_folds
 from hamlet_core.errors import HamletError
@@ -84,10 +85,8 @@ def run_search(
     options = options._replace(started=options.started or time.time())
     with closing(pool or open_pool(options.jobs)) as pool:
         if error := next((found for found in analysis.diagnostics if found.severity == "error"), None):
-            raise HamletError(f"{error.span.place}: {error.message}")
+            raise HamletError(f"{error.span.place}: {error.message}{f'; {error.help}' if error.help else ''}")
         analysis.require_pipelines()
-        if options.output:
-            _check_output(options.output, analysis)
         return _run(analysis, options, dataset, on_progress or (lambda _: None), stop or Event(), pool)
 
 
@@ -138,14 +137,15 @@ def _run(
                 raise HamletError("the search was stopped before it had a model")
             raise HamletError(why_no_model(analysis, entries, strategy.obstacles, ending == "time"))
         tell(Progress("fitting", budget.fraction(len(loop.trials)), len(loop.trials), eligible[0].trial))
-        best, finish = _finish(Finisher(dataset, folds, problem, store, budget), eligible, tell)
+        tried = sum(entry.status is Status.ACCEPTED and entry.state in ("ok", "pruned") for entry in entries)
+        best, finish = _finish(Finisher(dataset, folds, problem, store, budget, tried), eligible, tell)
         parts = [(fitted, weight) for fitted, (_, weight) in zip(finish.fitted, finish.members, strict=True)]
         scores = {"score": finish.score, "estimate": finish.estimate.value}
         model = make_model(analysis, dataset, parts, threshold=finish.scores.threshold, scores=scores)
         if options.output:
             model.save(options.output)
         members = tuple(Member(trial.id, weight) for trial, weight in finish.members)
-        saved = options.output and os.path.abspath(options.output)
+        saved = os.path.abspath(options.output) if options.output else None
         summary = Summary(best.trial.id, members, finish.score, finish.estimate, *finish.baseline, saved)
         run = run._replace(seconds=time.time() - run.started, summary=summary)
         store.end_run(run, (finish.truth.tolist(), finish.predicted.tolist()))
@@ -165,17 +165,3 @@ def _finish(finisher: Finisher, eligible: list[Entry], tell: Listener) -> tuple[
             break
         tell(Remark("warning", f"{message}. The next best takes its place."))
     raise HamletError(message)
-
-
-def _check_output(output: Path, analysis: Analysis) -> None:
-    """Better to hear of it now than after the search."""
-    data = analysis.settings.data
-    inputs = [data and data.path, *(source.path for source in analysis.program.sources)]
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise HamletError(f"the model would replace {output}, which the run reads; give -o another file")
-    if output.is_dir():
-        raise HamletError(f"{output} is a folder; give -o the name of a file")
-    if not output.parent.is_dir():
-        raise HamletError(f"cannot save the model: there is no folder {output.parent}")
-    if not os.access(output if output.exists() else output.parent, os.W_OK):
-        raise HamletError(f"cannot save the model: {output} may not be written")

@@ -60,6 +60,8 @@ class Strategy:
                 self._arms[name, Status.UNDECIDED] = Arm(Moves(space, allowed, shape, rng), Status.UNDECIDED)
         for start in starts:
             self._arms[start.pipeline.algorithm, space.status(start)].starts.append(start)
+            if undecided := self._arms.get((start.pipeline.algorithm, Status.UNDECIDED)):
+                undecided.home = undecided.home or start
 
     @property
     def contenders(self) -> list[Trial]:
@@ -80,7 +82,8 @@ class Strategy:
                 self._learn(arm, Idea(trial.configuration), trial)
             if trial.state == "pruned" and not below(self._bars(arm), trial.samples, trial.folds):
                 arm.starts.append(trial.configuration)  # it lost to a trial that no longer counts
-            elif trial.state != "timeout" or limit < 2 * trial.seconds:
+            # A failure's cause may have been mended since, and a timeout may now have the time.
+            elif trial.state != "failed" and (trial.state != "timeout" or limit < 2 * trial.seconds):
                 self._seen.add(self._key(arm, trial.configuration))
 
     def ask(self, limit: float) -> Proposal | None:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from flaml import tune
-from flaml.tune.searcher import FLOW2
+from flaml.tune import sample
+from flaml.tune.searcher.flow2 import FLOW2
 
 from hamlet_core.space.configuration import Configuration, Domain, Value
 from hamlet_core.space.region import Region
@@ -80,8 +80,8 @@ def _index(domain: Domain, value: Value) -> int:
 
 def _sampler(domain: Domain) -> Any:
     if domain.kind == "choice":
-        indices = tune.choice(range(len(domain.values)))
+        indices = sample.choice(range(len(domain.values)))
         indices.ordered = all(type(value) in (int, float) for value in domain.values)
         return indices
     low, high = domain.bounds
-    return getattr(tune, domain.kind)(low, high + 1 if domain.integral else high)  # FLAML leaves the last integer out
+    return getattr(sample, domain.kind)(low, high + 1 if domain.integral else high)  # FLAML leaves the last integer out
