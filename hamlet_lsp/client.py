@@ -1,12 +1,20 @@
 """What the editor can do, and what its user has set."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsprotocol import types
 
 from hamlet_lsp.documents import path_of
+
+_KEYS = {
+    "policy": ("policy", str),
+    "status": ("status", bool),
+    "jobs": ("jobs", int),
+    "allowImport": ("allow_import", list),
+}
 
 
 class Abilities(NamedTuple):
@@ -57,13 +65,16 @@ class Settings(NamedTuple):
 
     policy: str = ""
     status: bool = False
+    jobs: int = 0
+    allow_import: Sequence[str] = ()
 
     def updated(self, given: object) -> "Settings":
         """A setting that is absent, or of the wrong type, stays as it was."""
         if not isinstance(given, dict):
             return self
-        fitting = {name: given[name] for name, old in self._asdict().items() if type(given.get(name)) is type(old)}
-        return self._replace(**fitting)
+        return self._replace(
+            **{field: given[key] for key, (field, kind) in _KEYS.items() if type(given.get(key)) is kind}
+        )
 
     def policy_path(self, folders: list[Path]) -> Path | None:
         """A relative path counts from the first workspace folder."""

@@ -10,6 +10,7 @@ from hamlet_core.knowledge.catalog import OPERATORS, RESERVED
 from hamlet_core.knowledge.metrics import METRICS
 from hamlet_core.knowledge.profile import data_facts
 from hamlet_core.knowledge.vocabulary import VOCABULARY
+from hamlet_core.search.wording import figure
 from hamlet_core.space.configuration import Value
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.region import Region
@@ -179,7 +180,7 @@ def _use(view: View, name: str) -> Iterator[Block]:
 def _best(view: View, name: str) -> Iterator[Block]:
     results = view.session.results.get(view.project.key)
     if results and (best := results.best(name)):
-        yield f"Best so far: {results.metric} {best.score:.4g}, by {code(best.configuration.pipeline)}"
+        yield f"Best so far: {results.metric} {figure(best.score)}, by {code(best.configuration.pipeline)}"
 
 
 def _fact(name: str, value: bool | int) -> str:

@@ -74,7 +74,7 @@ class Includes(NamedTuple):
             if any(_links(part).has_table for part in self.below([source])):
                 break
             seen.add(key_of(includer))
-            source = self.texts.source(key_of(includer)) or source
+            source = includer
         return source
 
     def below(self, sources: Iterable[Source]) -> list[Source]:
@@ -92,9 +92,9 @@ class Includes(NamedTuple):
         """This file, and all that include it."""
         found, seen = [source], {key_of(source)}
         for included in found:  # the list grows as it is read
-            for key in map(key_of, self._includers(included)):
-                if key not in seen and (includer := self.texts.source(key)):
-                    seen.add(key)
+            for includer in self._includers(included):
+                if key_of(includer) not in seen:
+                    seen.add(key_of(includer))
                     found.append(includer)
         return found
 
@@ -103,8 +103,9 @@ class Includes(NamedTuple):
             stem = path.stem
             for key, other in self.sources().items():
                 governed = path == self.policy and key in self.texts.buffers
-                if other is not source and (governed or (stem in other.text and path in _links(other).uses)):
-                    yield other
+                now = self.texts.source(key) if key != path and (governed or stem in other.text) else None
+                if now and (governed or path in _links(now).uses):
+                    yield now
 
 
 def _links(source: Source) -> _Links:

@@ -1,5 +1,6 @@
 """One analysis for each root file, redone only when something that it read has changed."""
 
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +13,18 @@ from hamlet_lsp.documents import Key, Texts, key_of
 from hamlet_lsp.includes import Includes
 from hamlet_lsp.tables import Answer, Tables
 
+logger = logging.getLogger(__name__)
+
 
 class Project(NamedTuple):
     """A root file's analysis, and all that went into it."""
 
     analysis: Analysis
+    text: str
     policy: Path | None
     read: dict[Path, str | None]  # None for a file that could not be read
     table: Answer
-    trouble: tuple[Diagnostic, ...] = ()  # with the policy, which is then left out
+    trouble: tuple[Diagnostic, ...] = ()  # what kept the analysis from being made as asked
 
     @property
     def key(self) -> Key:
@@ -68,7 +72,7 @@ def advance(world: World, includes: Includes, tables: Tables) -> World:
 def _stands(project: Project, root: Source, includes: Includes, tables: Tables) -> bool:
     request = project.analysis.settings.data
     return (
-        project.analysis.root.text == root.text
+        project.text == root.text
         and project.policy == includes.policy
         and all(_text(includes.texts, path) == text for path, text in project.read.items())
         and (request is None or tables.answer(request) == project.table)
@@ -96,14 +100,20 @@ def _analyse(root: Source, includes: Includes, tables: Tables, old: Project | No
             raise DataError(answer)
         return answer
 
-    previous, trouble = old.analysis if old else None, ""
+    previous = old.analysis if old else None
+    trouble: tuple[str, str, str] | None = None
     try:
-        analysis = analyze_source(root, Options(policy=includes.policy), profiler, reader=reader, previous=previous)
-    except HamletError as error:
-        analysis, trouble = analyze_source(root, None, profiler, reader=reader, previous=previous), str(error)
+        try:
+            analysis = analyze_source(root, Options(policy=includes.policy), profiler, reader=reader, previous=previous)
+        except HamletError as error:
+            analysis = analyze_source(root, None, profiler, reader=reader, previous=previous)
+            trouble = "include", f"no policy is in force: {error}", "mend the file, or the `hamlet.policy` setting"
+    except Exception as error:  # a fault on one text must not silence the other files, or the next edit
+        logger.exception("The analysis of %s failed", root.name)
+        analysis = analyze_source(Source(root.name, "", root.path))
+        trouble = "internal", f"these rules could not be analysed: {error!r}", "this is a bug in HAMLET; see its log"
     read.update(dict.fromkeys(analysis.program.missing))
-    advice = "mend the file, or the editor's `hamlet.policy` setting"
-    complaint = Diagnostic(
-        "include", "error", f"no policy is in force: {trouble}", Span(analysis.root, 0, 0), help=advice
+    found = (
+        (Diagnostic(trouble[0], "error", trouble[1], Span(analysis.root, 0, 0), help=trouble[2]),) if trouble else ()
     )
-    return Project(analysis, includes.policy, read, answers[-1], (complaint,) if trouble else ())
+    return Project(analysis, root.text, includes.policy, read, answers[-1], found)

@@ -8,7 +8,6 @@ import asyncio
 import gc
 import logging
 import sys
-import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -35,8 +34,9 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 1.0
 _TYPING_PAUSE = 0.15
-_COLLECTING_SHARE = 0.05  # of the time, at most, goes to collecting garbage
-_LITTLE_GARBAGE = 2000
+# Objects that may pile up between collections, while the user types. It comes to several analyses.
+_GARBAGE = 20_000
+_GARBAGE_PER_RULE = 100
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,6 @@ class Session(LanguageServer):
         self._stale = self._search = False
         self._pause: asyncio.TimerHandle | None = None
         self._reading_results = asyncio.Lock()
-        self._next_collection = 0.0
 
     @property
     def folders(self) -> list[Path]:
@@ -113,8 +112,11 @@ class Session(LanguageServer):
     async def watch(self) -> None:
         """Notice changes on disk, and the editor's death, which pygls does not."""
         editor = _process(self.process_id)
-        while editor is None or editor.is_running():
+        while editor is None or _is_alive(editor):
+            texts = self.texts
             await asyncio.sleep(_POLL_SECONDS)
+            if texts is self.texts:
+                _collect_garbage(_GARBAGE)
             self.touch()
         sys.exit(1)
 
@@ -126,14 +128,15 @@ class Session(LanguageServer):
                 self.world = await loop.run_in_executor(self._analyser, self._advance, self.texts, self.folders, search)
                 self.tables.read([request for p in self.world.projects.values() if (request := p.awaited)])
                 self.tell(self.on_analysis)
-            except Exception:  # a fault on one text must not end the session
+            except Exception:  # requests are waiting for this round to end
                 logger.exception("The analysis failed")
             self._round.set_result(None)
             self._round = loop.create_future() if self._stale else None
             if self._pause:
                 self._pause.cancel()
             self._pause = loop.call_later(_TYPING_PAUSE, lambda: self.spawn(self._rest()))
-            self._collect_garbage()
+            rules = sum(len(project.analysis.program.rules) for project in self.world.projects.values())
+            loop.call_later(0.002, _collect_garbage, _GARBAGE + _GARBAGE_PER_RULE * rules)  # answers go first
 
     def _advance(self, texts: Texts, folders: list[Path], search: bool) -> World:
         saved = self.world.includes.saved
@@ -149,11 +152,18 @@ class Session(LanguageServer):
             await self.results_of(project)
         self.tell(self.on_rest)
 
-    def _collect_garbage(self) -> None:
-        """An old analysis is cyclic garbage. Left to itself, the collector would run in the middle of each new one."""
-        if (start := time.monotonic()) >= self._next_collection and gc.get_count()[0] > _LITTLE_GARBAGE:
-            gc.collect()
-            self._next_collection = start + (time.monotonic() - start) / _COLLECTING_SHARE
+
+def _collect_garbage(allowance: int) -> None:
+    """An old analysis is cyclic garbage. Left to itself, the collector would run in the middle of each new one."""
+    if gc.get_count()[0] > allowance:
+        gc.collect()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.AccessDenied)
 
 
 def _process(pid: int | None) -> psutil.Process | None:

@@ -34,7 +34,7 @@ async def code_actions(view: View, params: types.CodeActionParams) -> list[types
 def _fixes(view: View, params: types.CodeActionParams) -> Iterator[types.CodeAction]:
     start = view.offset(types.Position(params.range.start.line, 0))
     end = view.offset(types.Position(params.range.end.line, len(view.source.text) * 4))
-    offered = set()
+    offered: set[Fix] = set()
     for diagnostic in view.analysis.diagnostics:
         span = diagnostic.span
         if span.start <= end and start <= span.end and view.holds(span.source):

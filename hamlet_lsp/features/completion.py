@@ -50,6 +50,7 @@ async def complete(view: View, params: types.CompletionParams) -> Json | None:
         return None  # a space or a bracket asks for arguments only
     call = scan.calls[-1] if scan.calls else Call("")
     whole = True
+    items: Iterable[Item]
     if scan.role == LITERAL:
         after = text[offset : offset + 200]
         items = literals(view, scan, after[len(_REST_OF_WORD.findall(after)[0]) :])

@@ -21,6 +21,17 @@ _SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning.value,
     "hint": types.DiagnosticSeverity.Hint.value,
 }
+_MOST_IN_FULL = 200  # in one file; further diagnostics link only to their first related place
+_NEEDS_AN_INCLUDER = frozenset(
+    {
+        "unknown-label",
+        "unknown-predicate",
+        "unknown-step",
+        "unknown-operator",
+        "undeclared-hyperparameter",
+        "never-fires",
+    }
+)
 _FADED = [types.DiagnosticTag.Unnecessary.value]
 
 
@@ -56,27 +67,32 @@ class Publisher:
         for key, project in world.projects.items():
             uris = {source: world.texts.uri(source) for source in project.analysis.program.sources}
             fresh = []
-            for diagnostic in diagnostics_of(session, project):
+            for diagnostic in _diagnostics(session, project):
                 uri = uris[diagnostic.span.source]
                 assert uri
                 # That a rule is defeated within another file's analysis does not fade it in its own.
                 foreign = diagnostic.severity == "hint" and world.roots.get(uri, key) != key
                 if not foreign and (identity := (uri, diagnostic.span.start, diagnostic.message)) not in seen:
                     fresh.append(identity)
-                    found.setdefault(uri, []).append(as_json(session, diagnostic, uris))
+                    listed = found.setdefault(uri, [])
+                    listed.append(_as_json(session, diagnostic, uris, 1 if len(listed) >= _MOST_IN_FULL else None))
             seen.update(fresh)
         return found
 
 
-def diagnostics_of(session: Session, project: Project) -> Iterator[Diagnostic]:
+def _diagnostics(session: Session, project: Project) -> Iterator[Diagnostic]:
     """All that a project has to show, each in a file that the user can edit."""
     analysis = project.analysis
     own = {f.source for f in analysis.program.files if f.origin is not Origin.SHIPPED and f.source.path}
     own.add(analysis.root)
     yield from project.trouble
     errors: Counter[Source] = Counter()
+    # With neither algorithms nor a table it is a fragment, and what it lacks is for an includer to supply.
+    is_fragment = not analysis.space.algorithms and analysis.settings.data is None
     for diagnostic in analysis.diagnostics:
         source = diagnostic.span.source
+        if is_fragment and diagnostic.code in _NEEDS_AN_INCLUDER:
+            continue
         if source in own:
             errors[source] += diagnostic.severity == "error"
             yield diagnostic
@@ -91,12 +107,12 @@ def diagnostics_of(session: Session, project: Project) -> Iterator[Diagnostic]:
     yield from advice_hints(session, project)
 
 
-def as_json(session: Session, diagnostic: Diagnostic, uris: dict[Source, str | None]) -> Json:
+def _as_json(session: Session, diagnostic: Diagnostic, uris: dict[Source, str | None], links: int | None) -> Json:
     """Plain JSON, since a large file has thousands."""
     place = session.positions.plain_range
     lines = [diagnostic.message, diagnostic.label, *diagnostic.notes]
     related = []
-    for span, message in diagnostic.related:
+    for span, message in diagnostic.related[:links]:
         if uri := uris.get(span.source):
             related.append({"location": {"uri": uri, "range": place(span)}, "message": message})
         else:

@@ -12,7 +12,8 @@ from hamlet_lsp.words import Scan
 
 def folding_ranges(view: View, params: types.FoldingRangeParams) -> list[Json]:
     """Where two begin on one line an editor keeps one, so the longer is given."""
-    statements, comments = [], []
+    statements: list[tuple[int, int]] = []
+    comments: list[tuple[int, int]] = []
     source, end = view.source, 0
     for start, text in [*view.outline.statements, (len(view.source.text), "")]:
         if not (gap := source.text[end:start]).isspace():
@@ -21,7 +22,9 @@ def folding_ranges(view: View, params: types.FoldingRangeParams) -> list[Json]:
         end = start + len(text)
         if text:
             statements.append(_lines(source, start, start + len(text.rstrip())))
-    folds = {first: {"endLine": last} for first, last in [*statements, *_runs(statements)] if first < last}
+    folds: dict[int, Json] = {
+        first: {"endLine": last} for first, last in [*statements, *_runs(statements)] if first < last
+    }
     folds |= {first: {"endLine": last, "kind": "comment"} for first, last in _runs(comments) if first < last}
     return [{"startLine": first, **folds[first]} for first in sorted(folds)]
 

@@ -91,7 +91,8 @@ def _of_rule(view: View, rule: Rule) -> Iterator[Block]:
     yield printable(reason.text) + ("" if view.holds(rule.source) else f" ({rule.span.place})")
     yield Bullets(list(islice(_reasons(view, reason, ""), _MOST_REASONS)))
     if effect.defeats:
-        alone = "" if effect.only is None else f"; {effect.only:,} of them no other rule defeats"
+        said = {None: "", 0: "; other rules defeat them too", effect.defeats: ", which no other rule does"}
+        alone = said.get(effect.only) if effect.only in said else f"; no other rule defeats {effect.only:,} of them"
         more = f" It would defeat {effect.undecided:,} more if it won its conflicts." if effect.undecided else ""
         yield f"Defeats {counted(effect.defeats, 'pipeline')}{alone}.{more}"
     elif effect.undecided:

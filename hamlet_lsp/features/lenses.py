@@ -3,6 +3,7 @@
 from lsprotocol import types
 
 from hamlet_core.explanation.wording import counted
+from hamlet_core.search.wording import figure
 from hamlet_lsp.descriptions import totals
 from hamlet_lsp.view import View
 
@@ -24,7 +25,7 @@ def code_lenses(view: View, params: types.CodeLensParams) -> list[types.CodeLens
     lenses = [_command(view, _totals(view), SHOW_GRAPH), *commands(view)]
     results = session.results.get(view.project.key)
     if results and (best := results.best()):
-        title = f"best {results.metric} {best.score:.4g} in {counted(len(results.entries), 'trial')}"
+        title = f"best {results.metric} {figure(best.score)} in {counted(len(results.entries), 'trial')}"
         lenses.append(_command(view, title, SHOW_RESULTS))
     if results and results.advice and session.abilities.apply_edit:
         lenses.append(_command(view, f"Insert recommended rules ({len(results.advice)})", INSERT_ADVICE))

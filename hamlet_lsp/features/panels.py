@@ -11,9 +11,9 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.errors import HamletError
 from hamlet_core.search.leaderboard import Entry
 from hamlet_core.search.store import store_path
+from hamlet_core.search.wording import values_in
 from hamlet_core.syntax.source import Span
 from hamlet_lsp import chores
-from hamlet_lsp.descriptions import spelled
 from hamlet_lsp.features.advice import insert_one
 from hamlet_lsp.protocol import Json
 from hamlet_lsp.symbols import is_shipped
@@ -66,13 +66,13 @@ def _graph(analysis: Analysis, full: bool) -> tuple[str, dict[str, Span]]:
     from hamlet_core.graph.problem import problem_graph
 
     drawn = problem_graph(analysis, full=full)
-    return to_dot(drawn), {node: span for node, span in drawn.nodes(data="span") if span}
+    return to_dot(drawn), {node: data["span"] for node, data in drawn.nodes.items() if data.get("span")}
 
 
 def _trial(entry: Entry) -> Json:
     stages = [
-        f"{operator}({', '.join(f'{name}={spelled(value)}' for name, value in values)})" if values else operator or step
-        for step, operator, values in entry.configuration.stages
+        f"{stage.operator}({values_in(stage)})" if stage.values else stage.operator or stage.step
+        for stage in entry.configuration.stages
     ]
     return {
         "pipeline": str(entry.configuration.pipeline),
@@ -92,6 +92,8 @@ def _output(analysis: Analysis, suffix: str) -> Path:
     else:
         output = user_cache_path("hamletc", appauthor=False) / f"untitled{suffix}"
     output.parent.mkdir(parents=True, exist_ok=True)
+    if output.is_symlink():  # a folder that someone else made could aim it at any file
+        output.unlink()
     return output
 
 

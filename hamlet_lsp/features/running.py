@@ -5,6 +5,7 @@ import json
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -65,7 +66,8 @@ async def _conduct(view: View, run: Run) -> None:
         if token:
             session.work_done_progress.end(token, types.WorkDoneProgressEnd(message=ending["message"]))
     failed = ending["event"] == "error" and not run.cancelled.is_set()
-    session.say(ending["message"], types.MessageType.Error if failed else types.MessageType.Info)
+    saved = f". The model is in {Path(ending['model']).name}" if ending.get("model") else ""
+    session.say(ending["message"] + saved, types.MessageType.Error if failed else types.MessageType.Info)
 
 
 async def _begin(session: Session, run: Run, name: str) -> str | None:
@@ -84,13 +86,16 @@ async def _begin(session: Session, run: Run, name: str) -> str | None:
 async def _follow(view: View, run: Run, token: str | None) -> dict[str, Any]:
     """Pass on what the child says, and return its last word."""
     session, analysis = view.session, view.analysis
-    policy = ["--policy", str(view.project.policy)] if view.project.policy else []
-    child = await session.children.start("hamlet_core", "run", str(analysis.path), "--editor", *policy)
+    options = [f"--allow-import={package}" for package in session.settings.allow_import]
+    options += [f"--jobs={session.settings.jobs}"] if session.settings.jobs > 0 else []
+    options += [f"--policy={view.project.policy}"] if view.project.policy else []
+    child = await session.children.start("hamlet_core", "run", str(analysis.path), "--editor", *options)
     assert child.stdin and child.stdout and child.stderr
     texts = {str(path): text for path, text in Rules.of(analysis).texts.items()}
-    child.stdin.write(json.dumps(texts).encode() + b"\n")
+    stdin = child.stdin
+    stdin.write(json.dumps(texts).encode() + b"\n")
     stderr, stop = asyncio.create_task(child.stderr.read()), asyncio.create_task(run.cancelled.wait())
-    stop.add_done_callback(lambda _: child.stdin and child.stdin.close())
+    stop.add_done_callback(lambda _: stdin.close())
     ending = None
     try:
         async for line in child.stdout:

@@ -132,6 +132,7 @@ class Editor(Client):
         with self.errors.open("w") as errors:
             super().__init__([sys.executable, "-P", "-m", "hamlet_core", "lsp"], stderr=errors, **popen)
         self.encoding, self.buffers = encoding, {}
+        self.answers = {"window/showDocument": {"success": True}, "workspace/applyEdit": {"applied": True}}
         general = {"general": {"positionEncodings": [encoding]}} if capabilities else {}
         start = {"processId": pid, "capabilities": capabilities | general, "initializationOptions": options}
         self.capabilities = self.request("initialize", start)["capabilities"]
@@ -195,7 +196,7 @@ def start_editor(tmp_path_factory, private_cache):
 
 @pytest.fixture(scope="session")
 def rich_server(start_editor):
-    return start_editor(options={"status": True})
+    return start_editor(options={"status": True, "jobs": 1})
 
 
 @pytest.fixture(scope="session")
