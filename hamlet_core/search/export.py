@@ -103,8 +103,8 @@ def main():
     parser.add_argument("-o", "--output", help="the CSV file to write (default: standard output)")
     args = parser.parse_args()
     try:
-        categories = [plan["name"] for plan in ENCODING["columns"] if plan["kind"] == "categorical"]
-        model = fit(read_table(args.train, expected=[TARGET], text=[TARGET, *categories]))
+        texts = [plan["name"] for plan in ENCODING["columns"] if plan["kind"] not in ("numeric", "date")]
+        model = fit(read_table(args.train, expected=[TARGET], text=[TARGET, *texts]))
         table = columns(model, read_for(args.data or args.train, ENCODING), args.proba)
         with contextlib.ExitStack() as stack:
             file = args.output and stack.enter_context(open(args.output, "w", encoding="utf-8", newline=""))

@@ -19,7 +19,7 @@ _PRESET: dict[str, dict[str, Any]] = {
     "polynomial": {"include_bias": False},
     "lr": {"max_iter": 300},
     # Left alone, LightGBM ignores `subsample`, and picks its layout by timing both.
-    "lightgbm": {"subsample_freq": 1, "force_col_wise": True},
+    "lightgbm": {"subsample_freq": 1, "force_row_wise": True},
 }
 
 

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.encoding import Encoding
 from hamlet_core.data.transform import Warn
 from hamlet_core.errors import DataError, HamletError
@@ -26,6 +25,7 @@ from hamlet_core.search.outputs import blend, decide
 
 if TYPE_CHECKING:
     from hamlet_core.analysis import Analysis
+    from hamlet_core.data.dataset import Dataset
 
 _ALWAYS_USED = ("hamlet_core", "numpy", "pandas", "scipy", "sklearn")
 _DISTRIBUTIONS = {"hamlet_core": "hamletc", "imblearn": "imbalanced-learn", "sklearn": "scikit-learn"}
@@ -86,7 +86,7 @@ class Model:
 
 def make_model(
     analysis: "Analysis",
-    dataset: Dataset,
+    dataset: "Dataset",
     members: Sequence[tuple[Fitted, float]],
     threshold: float | None = None,
     scores: Mapping[str, float] | None = None,
@@ -102,7 +102,7 @@ def assemble_model(
     settings: Settings,
     rules_hash: str,
     implementations: Mapping[str, str],
-    dataset: Dataset,
+    dataset: "Dataset",
     members: Sequence[tuple[Fitted, float]],
     threshold: float | None,
     scores: Mapping[str, float],
@@ -186,7 +186,7 @@ def _versions(distributions: Collection[str]) -> dict[str, str]:
     return found
 
 
-def _classes(dataset: Dataset) -> Any:
+def _classes(dataset: "Dataset") -> Any:
     """A frame's own values. A file's labels are strings, unless all are booleans or numbers as Python writes them."""
     labels = dataset.label_values
     if labels is dataset.labels:

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
-_ROWS_AT_ONCE = 20_000  # steps may widen a table many times over
+_BATCH_ROWS = 20_000  # steps may widen a table many times over
 _FORMULA = re.compile(r"=.|[-+@].*\w[(|!]", re.DOTALL)
 
 
@@ -19,8 +19,8 @@ def outputs(pipeline: Any, X: Any, classes: int) -> Any:
     """A probability for each row and class, or with no classes, a value for each row."""
     result = np.zeros((len(X), classes) if classes else len(X))
     with warnings.catch_warnings(action="ignore"):
-        for start in range(0, len(X), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        for start in range(0, len(X), _BATCH_ROWS):
+            rows = slice(start, start + _BATCH_ROWS)
             if classes:  # the pipeline may never have met a rare class
                 result[rows, np.asarray(pipeline.classes_, dtype=int)] = pipeline.predict_proba(X[rows])
             else:
@@ -51,6 +51,6 @@ def write_csv(file: TextIO, columns: Mapping[str, Any]) -> None:
     """Write named arrays of one length as a table."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
-    for start in range(0, len(columns["prediction"]), _ROWS_AT_ONCE):
-        block = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values()]
+    for start in range(0, len(columns["prediction"]), _BATCH_ROWS):
+        block = [column[start : start + _BATCH_ROWS].tolist() for column in columns.values()]
         writer.writerows(zip(*block, strict=True))

@@ -16,6 +16,7 @@ Values = Mapping[str, Value]
 Wish = tuple[str, ...]  # operators that would do, the best first
 
 _UNLIMITED = 10**6
+_LARGE = 10_000  # rows
 _FILL: Wish = ("simple_imputer", "iterative_imputer", "knn_imputer")
 _SCALE: Wish = ("standard", "minmax", "robust_scaler", "power_transformer", "quantile_transformer")
 _UNSKEW: Wish = ("power_transformer", "quantile_transformer", *_SCALE)
@@ -70,17 +71,20 @@ def starting_points(space: Space, shape: Shape, metric: str) -> list[Configurati
 def _starts(shape: Shape) -> Iterator[Start]:
     # Unit variance would make a rare category's indicator outweigh every other column in a distance.
     even = ("minmax", *_SCALE) if 2 * shape.indicators > shape.features else _SCALE
+    firm = 100 if shape.classes else 10  # a regression's noise makes a large C slow, and overfit
     yield Start("lightgbm")
     yield Start("lr", wishes=(_SCALE,))
     yield Start("rbf_svm", wishes=(even,))
     yield Start("extra_trees")
-    yield Start("rbf_svm", {"C": 100, "gamma_factor": 0.3}, (_SCALE,))
+    yield Start("rbf_svm", {"C": firm, "gamma_factor": 0.3}, (_SCALE,))
+    if shape.rows > _LARGE:
+        yield Start("lightgbm", {"n_estimators": 300, "num_leaves": 64, "colsample_bytree": 0.7, "reg_lambda": 3.0})
     yield Start("nn", wishes=(_SCALE,))
-    yield Start("rbf_svm", {"C": 10}, (_SCALE, _WHITEN))
+    yield Start("rbf_svm", {"C": firm / 10}, (_SCALE, _WHITEN))
     yield Start("lightgbm", {"n_estimators": 200, "learning_rate": 0.04, "num_leaves": 6, "colsample_bytree": 0.5})
     yield Start("rf", {"min_samples_leaf": 3})
     yield Start("lr", {"C": 0.1}, (_UNSKEW,))
-    yield Start("nn", wishes=(_SCALE, _WHITEN))
+    yield Start("nn", None if shape.classes or shape.rows > _LARGE else {"alpha": 10.0}, (_SCALE, _WHITEN))
     yield Start("lr", {"C": 100}, (_SCALE, _WHITEN))
     yield Start("catboost")
     yield Start("xgboost")
@@ -94,6 +98,7 @@ def _defaults(operator: str, shape: Shape) -> Values:
     """A fraction stands for that share of the columns where the domain holds counts."""
     tree: Values = {"max_depth": _UNLIMITED, "max_leaf_nodes": _UNLIMITED, "min_samples_split": 2}
     boosting: Values = {"n_estimators": 100, "learning_rate": 0.1, "subsample": 1.0, "colsample_bytree": 1.0}
+    small = shape.rows <= _LARGE
     match operator:
         case "lightgbm":
             leaf = max(2, min(20, shape.rows // 25))
@@ -102,13 +107,12 @@ def _defaults(operator: str, shape: Shape) -> Values:
         case "xgboost" | "catboost":
             return {**boosting, "iterations": 200, "max_depth": 6, "depth": 6}
         case "rf" | "extra_trees":
-            share = max(0.3, shape.features**-0.5) if shape.classes else 0.6
-            sizes = {"n_estimators": 100, "min_samples_leaf": 1 + shape.rows // 10_000}
-            return {**tree, **sizes, "max_features": share, "bootstrap": operator == "rf"}
+            share = max(0.3 if small else 0.1, shape.features**-0.5) * (1 if shape.classes else 2)
+            sizes = {"n_estimators": 100 if small else 50, "min_samples_leaf": 1 + shape.rows // _LARGE}
+            return {**tree, **sizes, "max_features": min(1.0, share), "bootstrap": operator == "rf"}
         case "dt":
             return {**tree, "max_depth": 8, "min_samples_leaf": 5, "max_features": 1.0, "splitter": "best"}
         case "nn":
-            small = shape.rows <= 10_000
             fitting: Values = {"solver": "lbfgs" if small else "adam", "max_iter": 120 if small else 15}
             layers = {"n_hidden_layers": 1, "n_neurons": 32 if small else 64, "activation": "relu"}
             return {**fitting, **layers, "alpha": 1.0 if small else 0.001, "learning_rate_init": 0.003}
@@ -131,7 +135,7 @@ _CONSTANT_DEFAULTS: dict[str, Values] = {
     "naive_bayes": {"var_smoothing": 1e-9},
     "lr": {"C": 1.0},
     "svm": {"C": 1.0},
-    "rbf_svm": {"C": 1.0, "gamma_factor": 1.0},
+    "rbf_svm": {"C": 1.0, "gamma_factor": 1.0, "epsilon": 0.1},
 }
 
 

@@ -176,12 +176,15 @@ def _seconds(operator: str, values: dict[str, Any], shape: Shape) -> float:
             tried = features**0.5 if type(tried) is str else tried * features if type(tried) is float else tried
             depth = min(log2(2 + rows / max(1, values.get("min_samples_leaf", 1))), values.get("max_depth") or 64)
             depth = min(depth, log2(values.get("max_leaf_nodes") or rows))
-            each = 1.2e-8 if operator == "extra_trees" else 4e-8
-            return float(trees * (8e-4 + rows * depth * (3e-8 + each * min(tried, features) * dense / features)))
+            each = 1.2e-8 if operator == "extra_trees" else 4e-8 * dense / features
+            return float(trees * (8e-4 + rows * depth * (3e-8 + each * min(tried, features))))
         case "ada_boost":
             return float(values.get("n_estimators", 50) * (2e-3 + 1e-7 * rows * dense))
         case "rbf_svm":
-            return float(rows**2 * (1.2e-8 + 4e-10 * features) * max(1, values.get("C", 1)) ** 0.25)
+            firmness = max(1, values.get("C", 1))
+            return float(
+                rows**2 * (1.2e-8 + 4e-10 * features) * (firmness**0.2 if shape.classes else 2 * firmness**0.6)
+            )
         case "nn":
             width, layers = values.get("n_neurons", 100), values.get("n_hidden_layers", 1)
             weights = width * (features + (layers - 1) * width + outputs)
