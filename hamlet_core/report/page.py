@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hamlet_core.analysis import Analysis
-from hamlet_core.cli.messages import without_mirrors
+from hamlet_core.checks.conflict import without_mirrors
 from hamlet_core.errors import HamletError
 from hamlet_core.explanation.wording import counted, listed, printable, shortened
 from hamlet_core.graph.formats import render
