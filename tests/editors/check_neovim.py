@@ -16,7 +16,7 @@ def neovim(script, rules, path):
     command += ["-c", f"lua dofile([[{Path(__file__).parent / 'neovim/driver.lua'}]])('{script}', {PATIENCE})"]
     environment = os.environ | home | {"PATH": str(path)}
     done = subprocess.run(command, env=environment, cwd=rules.parent, capture_output=True, timeout=10 * PATIENCE)
-    assert done.stdout == b"passed", done.stderr.decode()
+    assert done.stdout == b"passed", done.stderr.decode()[-3000:]
 
 
 def test_the_whole_loop(penguins):

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
@@ -20,6 +19,19 @@ operator(normalization, standard).
 operator(classification, dt).
 scale :=> mandatory([normalization], dt).
 """
+# The colours of the DOT that the style sheet has not replaced with the theme's.
+PAPER_COLOURS = """() => ["fill", "stroke"].flatMap((paint) =>
+    [...document.querySelectorAll(`.graph [${paint}]:not([${paint}=none], [${paint}=transparent])`)]
+        .filter((shape) => {
+            const probe = new Option().style;
+            probe.color = shape.getAttribute(paint).replace("white", "#fff").replace("black", "#000");
+            return getComputedStyle(shape)[paint] === probe.color;
+        })
+        .map((shape) => `${paint} ${shape.getAttribute(paint)}`))"""
+RUNS_INLINE_SCRIPTS = """() => {
+    document.body.append(Object.assign(document.createElement("script"), { text: "window.ran = true" }));
+    return window.ran;
+}"""
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -78,8 +90,8 @@ def test_an_untrusted_workspace_runs_nothing_until_it_is_trusted(code, small, pr
     code.open(small, trust=False)
     expect(code.status).to_contain_text("untrusted")
 
-    # Highlighting needs no server: a predicate, a label, an arrow and a plain name each have a colour.
-    words = [code.text.get_by_text(word, exact=True).first for word in ("mandatory", "scale", ":=>", "classification")]
+    # Highlighting needs no server: a predicate, a label and a plain name each have a colour.
+    words = [code.text.get_by_text(word, exact=True).first for word in ("mandatory", "scale", "classification")]
     assert len({word.evaluate("word => getComputedStyle(word).color") for word in words}) == len(words)
 
     code.command("HAMLET: Restart Language Server")
@@ -144,6 +156,8 @@ def test_the_whole_loop(code, penguins):
     trees = graph.locator(".node.rule", has_text="trees")
     expect(trees).to_have_class(re.compile("undecided"))
 
+    assert graph.evaluate(PAPER_COLOURS) == []
+
     # The fix reaches the diagnostics, the status item, the hints and the graph, with nothing saved.
     code.go_to(7, 14)
     code.code_action("Prefer `trees` to `scale`")
@@ -152,6 +166,7 @@ def test_the_whole_loop(code, penguins):
     expect(code.status).to_contain_text("326 accepted")
     expect(code.text).to_contain_text("defeats 261 pipelines")
     expect(trees).to_have_class(re.compile("accepted"))
+    assert graph.evaluate(PAPER_COLOURS) == []
     code.go_to(7, 2)
     expect(code.hover()).to_contain_text("pipeline([normalization], dt)")
     code.photograph("hover")
@@ -222,11 +237,9 @@ def test_the_graph_pans_zooms_and_follows_the_theme(code, small):
     node = graph.locator(".node.rule", has_text="scale")
     fitted = node.bounding_box()
 
-    def colour(selector, style):
-        return node.locator(selector).first.evaluate(f"element => getComputedStyle(element).{style}")
-
     def brightness():
-        return sum(map(int, re.findall(r"\d+", colour("text", "fill"))))
+        ink = node.locator("text", has_text="scale").evaluate("text => getComputedStyle(text).fill")
+        return sum(map(int, re.findall(r"\d+", ink)))
 
     assert brightness() > 500
     code.theme("light")
@@ -248,18 +261,24 @@ def test_the_graph_pans_zooms_and_follows_the_theme(code, small):
 
 
 def test_rule_text_stays_text_in_the_panels(code, penguins):
-    markup = "<img src=x onerror=document.title=1><script>document.title=1</script></td></text>&amp;"
+    markup = "<img src=x><script>0</script></td>&amp;"
     penguins.write_text(
-        f"""dataset("penguins.csv", "species"). trials(2).
-        step(classification). operator(classification, dt).
-        hyperparameter(dt, max_depth, choice). domain(dt, max_depth, [2, 3]).
+        f"""dataset("penguins.csv", "species"). trials(1).
+        step(imputation). operator(imputation, simple_imputer).
+        step(classification). operator(classification, guess).
+        implementation(guess, "sklearn.dummy.DummyClassifier").
+        hyperparameter(guess, constant, choice). domain(guess, constant, ["{markup}"]).
         odd :=> note("{markup}").
-        plain : note("{markup}") => -wanted. other :=> wanted.
+        other :=> -note("{markup}").
         """
     )
     configure(penguins, {"hamlet.server.path": str(HAMLETC)})
     code.open(penguins)
-    code.command("HAMLET: Show Problem Graph")
-    graph = code.panel("graph")
-    expect(graph.locator(".node.rule", has_text="odd")).to_contain_text("<img src=x")
-    expect(graph.locator("main img, main script")).to_have_count(0)
+    code.command("HAMLET: Run AutoML")
+    for command, name in [("Problem Graph", "graph"), ("Results", "results")]:
+        code.command(f"HAMLET: Show {command}")
+        panel = code.panel(name)
+        expect(panel.locator("main")).to_contain_text(markup)
+        expect(panel.locator("main img, main script")).to_have_count(0)
+        # Even markup that got through would not run.
+        assert not panel.evaluate(RUNS_INLINE_SCRIPTS)

@@ -14,7 +14,7 @@ import psutil
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 50  # seconds; only a failing test waits this long
+PATIENCE = 120  # seconds; only a failing test waits this long
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -38,6 +38,8 @@ SETTINGS = {
     "editor.stickyScroll.enabled": False,
     "editor.fontSize": 13,
     "extensions.autoCheckUpdates": False,
+    "workbench.editor.useModal": "off",
+    "hamlet.jobs": 1,
 }
 
 

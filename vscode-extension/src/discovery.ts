@@ -31,7 +31,9 @@ export async function findServer(log: vscode.LogOutputChannel): Promise<Launcher
   for await (const launcher of setting ? [{ command: expand(setting), args: [] }] : candidates()) {
     const name = [launcher.command, ...launcher.args].join(" ");
     try {
-      const { stdout } = await promisify(execFile)(launcher.command, [...launcher.args, "--version"], { timeout: 60_000 });
+      const { stdout } = await promisify(execFile)(launcher.command, [...launcher.args, "--version"], {
+        timeout: 60_000,
+      });
       if (!stdout.startsWith("hamletc ")) throw new Error("it is another program");
       log.info(`Using ${name} (${stdout.trim()})`);
       return launcher;
@@ -39,13 +41,18 @@ export async function findServer(log: vscode.LogOutputChannel): Promise<Launcher
       log.info(`Cannot use ${name}: ${(error as Error).message.trim()}`);
     }
   }
-  throw new Error(setting ? `hamlet.server.path is "${setting}", which is not a working hamletc. Correct it or clear it.` : INSTALL);
+  throw new Error(
+    setting ? `hamlet.server.path is "${setting}", which is not a working hamletc. Correct it or clear it.` : INSTALL,
+  );
 }
 
 export async function pythonEnvironments(): Promise<PythonApi["environments"] | undefined> {
   const extension = vscode.extensions.getExtension<PythonApi>("ms-python.python");
   // A Python extension that fails to start must not hide the other places.
-  return extension?.activate().then((api) => api?.environments, () => undefined);
+  return extension?.activate().then(
+    (api) => api?.environments,
+    () => undefined,
+  );
 }
 
 async function* candidates(): AsyncGenerator<Launcher> {

@@ -46,10 +46,19 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
     });
   }
 
-  async function start(): Promise<void> {
-    void server.restart();
-    if (!vscode.workspace.isTrusted) return;
-    (await pythonEnvironments())?.onDidChangeActiveEnvironmentPath(() => server.restart(), undefined, subscriptions);
+  /** The Python extension can arrive later: it is installed, or enabled once the workspace is trusted. */
+  let followsPython = false;
+  async function followPython(): Promise<void> {
+    const environments = vscode.workspace.isTrusted ? await pythonEnvironments() : undefined;
+    if (!environments || followsPython) return;
+    followsPython = true;
+    subscriptions.push(environments.onDidChangeActiveEnvironmentPath(() => server.ensure()));
+    void server.ensure();
+  }
+
+  function start(): void {
+    void server.ensure();
+    void followPython();
   }
 
   subscriptions.push(
@@ -67,10 +76,13 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
     vscode.window.onDidChangeActiveTextEditor(updateStatus),
     vscode.window.tabGroups.onDidChangeTabs(updateStatus),
     vscode.workspace.onDidOpenTextDocument(updateStatus),
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("hamlet.server") && server.restart()),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration("hamlet.server") && server.ensure(),
+    ),
+    vscode.extensions.onDidChange(followPython),
     vscode.workspace.onDidGrantWorkspaceTrust(start),
   );
-  void start();
+  start();
 }
 
 export function deactivate(): Promise<void> {

@@ -1,7 +1,13 @@
 // The language server's life, and the requests that are HAMLET's own.
 
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { DidChangeTextDocumentNotification, ExecuteCommandRequest, LanguageClient, State } from "vscode-languageclient/node";
+import {
+  DidChangeTextDocumentNotification,
+  ExecuteCommandRequest,
+  LanguageClient,
+  State,
+} from "vscode-languageclient/node";
 import { findServer, type Launcher } from "./discovery";
 import type { Status } from "./protocol";
 
@@ -19,6 +25,7 @@ export class Server {
   readonly onDidChange = this.changed.event;
   private readonly statuses = new Map<string, Status>();
   private client: LanguageClient | undefined;
+  private launcher: Launcher | undefined;
   private starting = Promise.resolve();
 
   constructor(private readonly overrides: Overrides) {}
@@ -27,9 +34,14 @@ export class Server {
     return this.statuses.get(uri.toString());
   }
 
-  /** Starts are queued, so that two quick changes of a setting leave one server. */
-  restart(): Promise<void> {
+  /** Looks for the server. One that is running, perhaps with a search, goes on if it is still the right one. */
+  ensure(): Promise<void> {
     return (this.starting = this.starting.then(() => this.start()));
+  }
+
+  restart(): Promise<void> {
+    this.starting = this.starting.then(() => this.stop());
+    return this.ensure();
   }
 
   async stop(): Promise<void> {
@@ -65,16 +77,18 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    await this.stop();
     if (!vscode.workspace.isTrusted) return this.reset(UNTRUSTED);
-    this.reset(undefined);
-    try {
-      this.client = this.createClient(await findServer(this.log));
-      await this.client.start();
-    } catch (error) {
-      this.reset(this.client ? STOPPED : (error as Error).message);
-      void this.offerHelp();
+    const found = await findServer(this.log).catch((error: Error) => error);
+    if (this.client?.isRunning() && isDeepStrictEqual(found, this.launcher)) return;
+    await this.stop();
+    if (found instanceof Error) {
+      this.reset(found.message);
+      return void this.offerHelp();
     }
+    this.launcher = found;
+    this.client = this.createClient(found);
+    // The library tells the user of a failed start.
+    await this.client.start().catch(() => this.reset(STOPPED));
   }
 
   private reset(problem: string | undefined): void {
@@ -84,30 +98,36 @@ export class Server {
   }
 
   private createClient({ command, args }: Launcher): LanguageClient {
-    const client: LanguageClient = new LanguageClient("hamlet", "HAMLET", { command, args: [...args, "lsp"] }, {
-      documentSelector: ["file", "untitled"].map((scheme) => ({ language: "hamlet", scheme })),
-      initializationOptions: () => ({ status: true, policy: vscode.workspace.getConfiguration("hamlet").get("policy") }),
-      synchronize: { configurationSection: "hamlet" },
-      outputChannel: this.log,
-      middleware: {
-        // The library holds whole-text changes back for a quarter of a second, far longer than an analysis takes.
-        didChange: ({ document }) =>
-          client.sendNotification(
-            DidChangeTextDocumentNotification.type,
-            client.code2ProtocolConverter.asChangeTextDocumentParams(document),
-          ),
-        executeCommand: (name, args, next) => {
-          const override = this.overrides[name];
-          return override ? override(vscode.Uri.parse(args[0])) : next(name, args);
+    const client: LanguageClient = new LanguageClient(
+      "hamlet",
+      "HAMLET",
+      { command, args: [...args, "lsp"] },
+      {
+        documentSelector: ["file", "untitled"].map((scheme) => ({ language: "hamlet", scheme })),
+        initializationOptions: () => ({ ...vscode.workspace.getConfiguration().get<object>("hamlet"), status: true }),
+        synchronize: { configurationSection: "hamlet" },
+        outputChannel: this.log,
+        middleware: {
+          // The library holds whole-text changes back for a quarter of a second, far longer than an analysis takes.
+          didChange: ({ document }) =>
+            client.sendNotification(
+              DidChangeTextDocumentNotification.type,
+              client.code2ProtocolConverter.asChangeTextDocumentParams(document),
+            ),
+          executeCommand: (name, args, next) => {
+            const override = this.overrides[name];
+            return override ? override(vscode.Uri.parse(args[0])) : next(name, args);
+          },
         },
       },
-    });
+    );
     client.onNotification("hamlet/status", (status: Status) => {
       this.statuses.set(vscode.Uri.parse(status.uri).toString(), status);
       this.changed.fire();
     });
     client.onDidChangeState(({ newState }) => {
-      if (client === this.client && newState !== State.Running) this.reset(newState === State.Starting ? undefined : STOPPED);
+      if (client === this.client && newState !== State.Running)
+        this.reset(newState === State.Starting ? undefined : STOPPED);
     });
     return client;
   }

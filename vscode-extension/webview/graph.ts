@@ -29,9 +29,16 @@ canvas.call(camera).on("dblclick.zoom", null);
 function fit(): void {
   fitted = true;
   const { clientWidth, clientHeight } = viewport;
-  const scale = Math.min((clientWidth - 2 * MARGIN) / shown.width, (clientHeight - 2 * MARGIN) / shown.height, LARGEST_FIT);
+  const scale = Math.min(
+    (clientWidth - 2 * MARGIN) / shown.width,
+    (clientHeight - 2 * MARGIN) / shown.height,
+    LARGEST_FIT,
+  );
   if (scale <= 0) return;
-  const corner = zoomIdentity.translate((clientWidth - scale * shown.width) / 2, (clientHeight - scale * shown.height) / 2);
+  const corner = zoomIdentity.translate(
+    (clientWidth - scale * shown.width) / 2,
+    (clientHeight - scale * shown.height) / 2,
+  );
   camera.transform(canvas, corner.scale(scale));
 }
 
@@ -45,7 +52,7 @@ function linkToRule(node: SVGGElement): void {
   node.role = "link";
   node.tabIndex = 0;
   node.onclick = reveal;
-  node.onkeydown = ({ key }) => key === "Enter" ? reveal() : undefined;
+  node.onkeydown = ({ key }) => (key === "Enter" ? reveal() : undefined);
 }
 
 const full = Object.assign(element("input", ""), { type: "checkbox" });
@@ -59,8 +66,14 @@ document.body.append(
   element(
     "header",
     "",
-    Object.assign(button("", "−", () => zoomBy(1 / 1.4)), { ariaLabel: "Zoom out" }),
-    Object.assign(button("", "+", () => zoomBy(1.4)), { ariaLabel: "Zoom in" }),
+    Object.assign(
+      button("", "−", () => zoomBy(1 / 1.4)),
+      { ariaLabel: "Zoom out" },
+    ),
+    Object.assign(
+      button("", "+", () => zoomBy(1.4)),
+      { ariaLabel: "Zoom in" },
+    ),
     button("", "Fit", fit),
     element("label", "", full, "Full graph"),
   ),

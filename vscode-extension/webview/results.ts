@@ -16,7 +16,12 @@ function adviceItem({ conclusion, evidence, cautions }: Advice): HTMLElement {
     element("p", "detail", evidence),
     ...cautions.map((caution) => element("p", "detail caution", caution)),
   ];
-  return element("li", "", element("div", "", ...words), button("", "Insert", () => send({ kind: "insert", conclusion })));
+  return element(
+    "li",
+    "",
+    element("div", "", ...words),
+    button("", "Insert", () => send({ kind: "insert", conclusion })),
+  );
 }
 
 function trialRow(trial: Trial, index: number): HTMLElement {
@@ -38,11 +43,27 @@ function trialRow(trial: Trial, index: number): HTMLElement {
 }
 
 function leaderboard({ trials, total, running }: Results): HTMLElement[] {
-  if (!total) return [element("p", "empty", running ? "Waiting for the first trial…" : "No trials yet. Run AutoML to search the pipelines that your rules allow.")];
-  const heads = ["#", "Score", "Pipeline", "Found at"].map((name) => element("th", name === "Pipeline" ? "" : "number", name));
+  if (!total)
+    return [
+      element(
+        "p",
+        "empty",
+        running
+          ? "Waiting for the first trial…"
+          : "No trials yet. Run AutoML to search the pipelines that your rules allow.",
+      ),
+    ];
+  const heads = ["#", "Score", "Pipeline", "Found at"].map((name) =>
+    element("th", name === "Pipeline" ? "" : "number", name),
+  );
   return [
     element("h2", "", trials.length < total ? `The best ${trials.length} trials` : "Trials"),
-    element("table", "", element("thead", "", element("tr", "", ...heads)), element("tbody", "", ...trials.map(trialRow))),
+    element(
+      "table",
+      "",
+      element("thead", "", element("tr", "", ...heads)),
+      element("tbody", "", ...trials.map(trialRow)),
+    ),
   ];
 }
 
@@ -57,7 +78,12 @@ listen<Results>((results) => {
   action.hidden = false;
   action.textContent = running ? "Cancel" : "Run AutoML";
   action.onclick = () => send({ kind: running ? "cancel" : "run" });
-  summary.textContent = total ? `${total.toLocaleString("en-US")} trial${total === 1 ? "" : "s"}, scored by ${metric}` : "";
-  fill(adviceSection, advice.length ? [element("h2", "", "Recommended rules"), element("ul", "", ...advice.map(adviceItem))] : []);
+  summary.textContent = total
+    ? `${total.toLocaleString("en-US")} trial${total === 1 ? "" : "s"}, scored by ${metric}`
+    : "";
+  fill(
+    adviceSection,
+    advice.length ? [element("h2", "", "Recommended rules"), element("ul", "", ...advice.map(adviceItem))] : [],
+  );
   fill(trialSection, leaderboard(results));
 });

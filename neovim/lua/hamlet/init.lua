@@ -63,7 +63,7 @@ local function echo_progress(event)
   local client = vim.lsp.get_client_by_id(event.data.client_id)
   local value = event.data.params.value
   if client and client.name == "hamlet" and value.kind ~= "end" and vim.fn.mode() == "n" then
-    local line = ("%s %d%%: %s"):format(value.title or "HAMLET", value.percentage or 0, value.message or "")
+    local line = ("AutoML %d%%: %s"):format(value.percentage or 0, value.message or "")
     vim.api.nvim_echo({ { vim.fn.strcharpart(line, 0, vim.v.echospace) } }, false, {})
   end
 end

@@ -53,7 +53,7 @@ return function(script, seconds)
   end
   vim.ui.open = function(uri)
     table.insert(user.opened, uri)
-    return {}
+    return vim.system({ vim.v.progpath, "--version" })
   end
   -- Scheduled work, such as the plugin's first message, waits until start-up is over.
   vim.schedule(function()

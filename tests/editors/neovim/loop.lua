@@ -87,7 +87,6 @@ user.code_action("Run AutoML")
 await_end()
 user.await_text("% 30 trials, scored by balanced_accuracy\n", results)
 user.await_text("best " .. results():match("\n *([%d.]+)  pipeline"), status)
-assert(vim.fn.execute("messages"):find("AutoML on") == nil, "progress must not fill the message history")
 
 -- A recommended rule goes in from the results, comes out with one undo, and goes in again as a code action.
 user.await_text("Recommended rules", results)

@@ -10,12 +10,13 @@ assert(#vim.lsp.get_clients({ _uninitialized = true }) == 0)
 
 local line = [[r1 : n(N), N =< -1.5e3, ~(x) => -p("a % \" b", none). % why]]
 vim.api.nvim_buf_set_lines(0, 0, -1, false, { line, "/* a", "b */ sup(r1, r2)." })
+vim.cmd.redraw()
 local function group(row, column)
   return vim.fn.synIDattr(vim.fn.synID(row, column, 1), "name")
 end
 local expected = {
   r1 = "Label",
-  ["n("] = "Function",
+  ["n("] = "Predicate",
   N = "Variable",
   ["=<"] = "Operator",
   ["-1"] = "Number",
@@ -31,7 +32,7 @@ for word, kind in pairs(expected) do
   local found = group(1, (line:find(word, 1, true)))
   assert(found == "hamlet" .. kind, ("%s is %s"):format(word, found))
 end
-assert(group(3, 1) == "hamletComment" and group(3, 6) == "hamletKeyword")
+assert(group(3, 1) == "hamletComment" and group(3, 6) == "hamletPredicate")
 
 user.keys("gggcc")
 assert(vim.fn.getline(1) == "% " .. line)
