@@ -1,7 +1,7 @@
 """Why a rule or a conclusion has its status, as a short tree of sentences."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from hamlet_core.argumentation.arguments import Argument, Claim
@@ -16,6 +16,7 @@ from hamlet_core.syntax.terms import negate, predicate, variables
 from hamlet_core.syntax.tree import Kind
 
 MAX_BRANCHES = 3
+MAX_COUNTED = 100  # of the branches left out; thousands of rules may oppose one
 MAX_DEPTH = 6
 MAX_RULES = 16  # whose own reasons are given
 
@@ -38,10 +39,11 @@ def rule_reasons(analysis: Compilation, rule: Rule) -> Reason:
 
 def some(items: Iterable[T], tell: Callable[[T], Reason], noun: str, most: int = MAX_BRANCHES) -> list[Reason]:
     """Reasons for the first few items, and a count of the others."""
-    found = list(items)
-    shown = found if len(found) <= most + 1 else found[:most]
-    rest = [Reason(f"and {counted(len(found) - most, f'more {noun}')}")] if len(shown) < len(found) else []
-    return [*map(tell, shown), *rest]
+    found = list(islice(items, MAX_COUNTED))
+    if len(found) <= most + 1:
+        return list(map(tell, found))
+    rest = counted(len(found) - most, f"more {noun}") if len(found) < MAX_COUNTED else f"many more {noun}s"
+    return [*map(tell, found[:most]), Reason(f"and {rest}")]
 
 
 class Reasoner:
@@ -125,10 +127,11 @@ class Reasoner:
             absent, lambda t: Reason(f"it assumes that {code(t)} does not hold; nothing says so"), "assumption"
         )
         forms = dict.fromkeys([stated, argument])
-        defeats = {d.attacker: d for form in forms for d in causes.attacks(framework, form)}
+        defeats = {d.attacker: d for form in forms for d in islice(causes.attacks(framework, form), 2 * MAX_COUNTED)}
         is_nested = len(self._path) > 1  # then weaker rivals are beside the point
         opposed = () if is_nested else forms
-        rivals = {a: form for form in opposed for c in framework.rivals.get(form.claim, ()) for a in c.arguments}
+        met = ((a, form) for form in opposed for c in framework.rivals.get(form.claim, ()) for a in c.arguments)
+        rivals = {a: form for a, form in islice(met, 2 * MAX_COUNTED) if framework.ordering.is_weaker(a, form)}
 
         def of_opponent(other: Argument) -> Reason:
             if other in defeats:
@@ -141,7 +144,7 @@ class Reasoner:
 
     def _why_not(self, argument: Argument) -> list[Reason]:
         framework = self._framework
-        defeats = {defeat.attacker: defeat for defeat in causes.decisive(framework, argument)}
+        defeats = {defeat.attacker: defeat for defeat in islice(causes.decisive(framework, argument), 2 * MAX_COUNTED)}
         # What stands only because this argument fell is no reason for its fall, where there is another.
         attackers = _one_per_rule([a for a in defeats if a not in self._path])
         if attackers:

@@ -46,7 +46,8 @@ class Explanation(NamedTuple):
             for lead, reason in self.lines()
         )
 
-    __repr__ = __str__  # so that a notebook or a prompt shows the tree
+    def __repr__(self) -> str:
+        return str(self)  # so that a notebook or a prompt shows the tree
 
     def lines(self) -> Iterator[tuple[str, Reason]]:
         """Every line to print, with the branches before it. The remedies come last."""

@@ -1,6 +1,6 @@
 """How the Problem Graph looks. Users' text reaches DOT through `_escaped` and `_tooltip` only."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from itertools import pairwise, product
 from math import ceil, sqrt
@@ -79,8 +79,8 @@ def to_dot(graph: Graph, font: str = _FONT) -> str:
 
 def _place_rules(dot: graphviz.Digraph, graph: Graph) -> None:
     """The regions stand in the last column, all algorithms on top, then those that rules single out, then the rest."""
-    regions = [node for node, kind in graph.nodes(data="kind") if kind == "region"]
-    columns = min(_COLUMNS, max((len(printable(text)) for _, text in graph.nodes(data="text")), default=1))
+    regions = [node for node in graph if graph.nodes[node]["kind"] == "region"]
+    columns = min(_COLUMNS, _longest(graph, graph))
     for node, attributes in graph.nodes(data=True):
         dot.node(node, **_node(node, attributes, columns))
     with dot.subgraph(graph_attr={"rank": "sink"}, edge_attr={"style": "invis", "minlen": "0"}) as column:
@@ -97,7 +97,7 @@ def _place_arguments(dot: graphviz.Digraph, graph: Graph) -> None:
     for node, name in graph.nodes(data="group", default=""):
         groups.setdefault(name, []).append(node)
     for number, (name, members) in enumerate(groups.items()):
-        columns = min(2 * _COLUMNS, max(len(printable(graph.nodes[node]["text"])) for node in members))
+        columns = min(2 * _COLUMNS, _longest(graph, members))
         with dot.subgraph(name=f"cluster_{number}" if name else None) as group:
             if name:
                 group.attr(label=_html(_font(name, _MUTED, 11)), labelloc="t", labeljust="l", tooltip=_tooltip(name))
@@ -110,6 +110,10 @@ def _place_arguments(dot: graphviz.Digraph, graph: Graph) -> None:
                     group.edge(left, right, style="invis")
             elif name:
                 group.attr(rank="same")
+
+
+def _longest(graph: Graph, nodes: Iterable[str]) -> int:
+    return max([1, *(len(printable(graph.nodes[node]["text"])) for node in nodes)])
 
 
 def _node(node: str, attributes: _Attributes, columns: int) -> dict[str, str]:
@@ -176,13 +180,13 @@ def _edge(graph: Graph, source: str, target: str, is_mutual: bool) -> dict[str, 
         look["label"] = _html(_table([_cell(_wrapped(label, _COLUMNS // 2))], padding=2))
     if is_mutual:
         look["dir"] = "both"
-    if graph.nodes[target]["kind"] == "pipeline":
+    if graph.nodes[target]["kind"] == "pipeline" and status != "defeated":  # a faint arrowhead must not hide another
         look["headport"] = "w"
     return look
 
 
 def _legend(graph: Graph) -> str:
-    statuses = {status for _, status in graph.nodes(data="status")}
+    statuses = {attributes["status"] for attributes in graph.nodes.values()}
     keys = [
         f'<TD BORDER="1" STYLE="{look.outline}" COLOR="{look.colour}" CELLPADDING="3">'
         f"{_font(f' {look.sign} {status} ', look.colour, 10)}</TD>"
@@ -237,4 +241,4 @@ def _escaped(text: str) -> str:
 
 def _tooltip(text: str) -> str:
     """Graphviz reads the backslashes and entities of a tooltip twice."""
-    return _escaped(escape(printable(text), quote=False).replace("\\", "\\\\"))
+    return _escaped(printable(text).replace("&", "&amp;").replace("\\", "\\\\"))

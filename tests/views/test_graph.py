@@ -65,6 +65,11 @@ def test_support_undercuts_and_dormant_rules():
     assert [by_title(graph)[name]["status"] for name in ("c1", "u1", "gaps")] == ["defeated", "accepted", "dormant"]
 
 
+@pytest.mark.parametrize("text", ["", "lonely."])
+def test_a_file_with_no_space(text):
+    assert "supports" in analysed(text)._repr_svg_()
+
+
 def test_shipped_rules_are_folded_unless_something_touches_them():
     nodes = by_title(analyze('use("hamlet:standard").\nraw :=> forbidden([normalization], knn).').graph())
     assert [title for title in nodes if title.startswith("std_")] == ["std_scale"]
@@ -118,7 +123,15 @@ def test_the_svg_has_ids_classes_and_signs():
 
 @pytest.mark.parametrize("full", [False, True])
 def test_rule_text_stays_text(full):
-    nasty = [r"\\N\\G\\l", r"\"];x[label=\"", "<script>&amp;&#60;</B>", r"end\\", "a\x01\x7f\u202e\uffff", "é😀", "]]>"]
+    nasty = [
+        r"\\N\\G\\l",
+        r"\"];x[label=\"",
+        "<script>&amp;&#60;&no;</B>",
+        r"end\\",
+        "a\x01\x7f\u202e\uffff",
+        "é😀",
+        "]]>",
+    ]
     shown = [*nasty[:4], r"a\u{1}\u{7f}\u{202e}\u{ffff}", *nasty[5:]]
     analysis = analysed(SPACE + "".join(f'r{n} :=> p("{text}").\n' for n, text in enumerate(nasty)))
     picture = ElementTree.fromstring(render(analysis, "svg", full))
