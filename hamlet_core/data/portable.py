@@ -5,20 +5,19 @@ import sys
 from importlib.resources import files
 
 # Each may import only those before it, `DataError`, and other people's packages.
-_ENCODER = ("cells", "dates", "names", "transform")
-_READER = ("layout", "margins", "delimited", "reading")
+_MODULES = ("cells", "dates", "names", "transform", "layout", "margins", "delimited", "reading")
 
 
-def source(*, reader: bool = True) -> str:
+def source() -> str:
     """Python that defines `DataError`, `encode(frame, encoding)` and `read_for(path, encoding)`.
 
-    `encoding` is `Encoding.to_dict()`. Without the reader, the code needs only NumPy and pandas. With it,
-    CSV needs CleverCSV too, Parquet DuckDB, and ARFF liac-arff.
+    `encoding` is `Encoding.to_dict()`. The code needs NumPy and pandas; to read a file, it needs CleverCSV
+    too, or DuckDB for Parquet, or liac-arff for ARFF.
     """
     plain: set[str] = set()
     named: dict[str, set[str]] = {}
     bodies = ['class DataError(ValueError):\n    """A table cannot be read or encoded."""']
-    for module in _ENCODER + (_READER if reader else ()):
+    for module in _MODULES:
         text = files("hamlet_core.data").joinpath(f"{module}.py").read_text(encoding="utf-8")
         tree = ast.parse(text)
         end = 0
