@@ -1,6 +1,6 @@
 """`conflict`: rules that oppose each other, with nothing to say which wins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import filterfalse
 
@@ -36,6 +36,20 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if attacked and is_editable(rule) and rule not in reported:
             reported.add(rule)
             yield _circle(rule, circle, stakes)
+
+
+def without_mirrors(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Each end of a conflict has a diagnostic, for editors. In print, one that shows every end is enough."""
+    diagnostics = list(diagnostics)
+    ends = {d.span: {d.span, *(label.span for label in d.related)} for d in diagnostics if d.code == "conflict"}
+    kept = []
+    for diagnostic in diagnostics:
+        own = ends.get(diagnostic.span) if diagnostic.code == "conflict" else None
+        if own and any(own <= ends.get(other, set()) for other in own - {diagnostic.span}):
+            del ends[diagnostic.span]
+        else:
+            kept.append(diagnostic)
+    return kept
 
 
 def _cause(subject: Subject, argument: Argument) -> Argument | None:

@@ -1,11 +1,12 @@
 """`impossible`: accepted constraints that together leave an algorithm, or the whole space, no pipeline."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from hamlet_core.argumentation.arguments import Claim
+from hamlet_core.argumentation.arguments import Argument, Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import MAX_RELATED, code, marked, named
+from hamlet_core.checks.wording import code, marked, named
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.space.blame import blame
@@ -13,6 +14,9 @@ from hamlet_core.space.constraints import Constraint, narrow
 from hamlet_core.syntax.diagnostic import Diagnostic
 
 _MAX_BLAMED = 30  # algorithms, each searched for its own causes
+_MAX_SHOWN = 16  # rules
+
+_Blamed = dict[Rule, Argument]
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
@@ -24,12 +28,11 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if found := _report(subject, _blame(subject, empty, accepted), empty):
             yield found
         return
-    groups: dict[frozenset[Rule], tuple[list[Claim], list[str]]] = {}
-    unbanned = (algorithm for algorithm in empty if not _is_banned(subject, algorithm))
-    for algorithm, _ in zip(unbanned, range(_MAX_BLAMED), strict=False):
-        claims = _blame(subject, [algorithm], space.bearing_on(algorithm, Status.ACCEPTED))
-        groups.setdefault(frozenset(claim.best.stated_by for claim in claims), (claims, []))[1].append(algorithm)
-    yield from filter(None, (_report(subject, claims, algorithms) for claims, algorithms in groups.values()))
+    groups: dict[frozenset[Rule], tuple[_Blamed, list[str]]] = {}
+    for algorithm in islice((name for name in empty if not _is_banned(subject, name)), _MAX_BLAMED):
+        blamed = _blame(subject, [algorithm], space.bearing_on(algorithm, Status.ACCEPTED))
+        groups.setdefault(frozenset(blamed), (blamed, []))[1].append(algorithm)
+    yield from filter(None, (_report(subject, *group) for group in groups.values()))
 
 
 def _is_banned(subject: Subject, algorithm: str) -> bool:
@@ -46,23 +49,22 @@ def _is_banned(subject: Subject, algorithm: str) -> bool:
     return False
 
 
-def _blame(subject: Subject, algorithms: Sequence[str], claims: list[Claim]) -> list[Claim]:
-    """A set that is minimal in rules, although one task-wide rule gives a claim for each algorithm."""
-    space = subject.space
-    blamed = blame(space, algorithms, claims)
-    if len(algorithms) > 1:
-        rules = dict.fromkeys(claim.best.stated_by for claim in blamed)
-        blamed = [claim for claim in claims if claim.best.stated_by in rules]
-        for rule in list(rules)[: 2 * MAX_RELATED]:
-            rest = [claim for claim in blamed if claim.best.stated_by is not rule]
-            if all(space.region(algorithm, rest).empty for algorithm in algorithms):
-                blamed = rest
+def _blame(subject: Subject, algorithms: Sequence[str], claims: list[Claim]) -> _Blamed:
+    """A set that is minimal in rules too, although one rule may give many claims, and many rules one."""
+    space, by_rule = subject.space, subject.framework.by_rule
+    blamed = {claim.best.stated_by: claim.best for claim in blame(space, algorithms, claims)}
+    for rule in list(blamed) if len(blamed) <= _MAX_SHOWN else ():
+        arguments = (argument for other in blamed if other is not rule for argument in by_rule[other])
+        rest = [argument.claim for argument in arguments if argument.status is Status.ACCEPTED]
+        if all(space.region(algorithm, rest).empty for algorithm in algorithms):
+            del blamed[rule]
     return blamed
 
 
-def _report(subject: Subject, claims: list[Claim], algorithms: list[str]) -> Diagnostic | None:
+def _report(subject: Subject, blamed: _Blamed, algorithms: list[str]) -> Diagnostic | None:
     space, rivals = subject.space, subject.framework.rivals
-    labels = {claim.best.stated_by: marked(claim.best) for claim in claims}
+    claims = [argument.claim for argument in blamed.values()]
+    labels = {rule: marked(blamed[rule]) for rule in sorted(blamed, key=subject.rank)}
     rule, everything = subject.culprit(labels), subject.leaves_nothing
     contradicts = any(rival.status is Status.ACCEPTED for claim in claims for rival in rivals.get(claim, ()))
     if not is_editable(rule) or contradicts or any(_has_own_diagnostic(subject, space.constraints[c]) for c in claims):
@@ -77,7 +79,7 @@ def _report(subject: Subject, claims: list[Claim], algorithms: list[str]) -> Dia
         "error" if everything else "warning",
         f"{who} no pipeline {'at all' if everything else 'for ' + listed(algorithms)}",
         *labels.pop(rule),
-        tuple(labels.values())[: 2 * MAX_RELATED],
+        tuple(labels.values())[:_MAX_SHOWN],
         tuple(notes[:1]),
         advice,
     )

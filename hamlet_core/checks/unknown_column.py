@@ -17,13 +17,14 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     if (profile := compilation.profile) is None:
         return
     columns = dict.fromkeys([*(column.name for column in profile.columns), profile.target])
+    present = set(map(_words, columns))
     by_letters = {_letters(column): column for column in columns}
     named = [(rule, args[0]) for rule, args in subject.written("ignore", "categorical", "numeric")]
     if (validation := compilation.values.chosen.get(("validation",))) and len(parts(validation.term.args[0])) == 2:
         named.append((validation.rule, parts(validation.term.args[0])[0]))
     for rule, term in named:
         name = name_of(term)
-        if normalize("NFC", name).replace("\xa0", " ").strip() in columns:
+        if _words(name) in present:
             continue
         meant = by_letters.get(_letters(name))
         severity: Severity = "error"
@@ -34,6 +35,11 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         meant = meant or subject.speller.closest(name, columns)
         message = f"the table has no column {code(name)}"
         yield unknown("unknown-column", severity, message, [use_of(name, rule, 0)], meant, one_of(columns, "columns"))
+
+
+def _words(name: str) -> str:
+    """A run takes a name for the column that differs from it only in case, spaces or underscores."""
+    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def _letters(name: str) -> str:

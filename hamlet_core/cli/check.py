@@ -5,7 +5,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from hamlet_core.cli.messages import print_diagnostics, without_mirrors
+from hamlet_core.checks.conflict import without_mirrors
+from hamlet_core.cli.messages import print_diagnostics
 from hamlet_core.cli.rulefile import add_context_options, analyze_file
 from hamlet_core.errors import HamletError
 from hamlet_core.explanation.wording import counted, listed, printable

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from hamlet_core.checks.conflict import without_mirrors
 from hamlet_core.cli.excerpt import excerpt, visible, window
 from hamlet_core.syntax.diagnostic import Diagnostic, Label
 from hamlet_core.syntax.source import Source, Span
@@ -28,20 +29,6 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic], stream: TextIO) -> None
         if count > MAX_OF_A_KIND:
             rest = f"{count - MAX_OF_A_KIND:,} more like this; `hamletc check --format json` lists them all"
             print(f"{severity}[{code}]: {rest}", end="\n\n", file=stream)
-
-
-def without_mirrors(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Each end of a conflict has a diagnostic, for editors. In print, one that shows every end is enough."""
-    diagnostics = list(diagnostics)
-    ends = {d.span: {d.span, *(label.span for label in d.related)} for d in diagnostics if d.code == "conflict"}
-    kept = []
-    for diagnostic in diagnostics:
-        own = ends.get(diagnostic.span) if diagnostic.code == "conflict" else None
-        if own and any(own <= ends.get(other, set()) for other in own - {diagnostic.span}):
-            del ends[diagnostic.span]
-        else:
-            kept.append(diagnostic)
-    return kept
 
 
 def render(diagnostic: Diagnostic, colour: bool = False) -> str:

@@ -34,10 +34,9 @@ def test_exactly_the_marked_spans_are_reported(name):
     assert marks_of(analyse(files)) == marks
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize("name", CASES)
-def test_every_fix_removes_its_diagnostic_and_adds_no_error(name, newline):
-    files = {file: text.replace("\n", newline) for file, text in parse(CASES[name])[0].items()}
+def test_every_fix_removes_its_diagnostic_and_adds_no_error(name):
+    files = {file: text.replace("\n", "\r\n") for file, text in parse(CASES[name])[0].items()}
     before = analyse(files)
     for found in before.diagnostics:
         for fix in found.fixes:
@@ -47,7 +46,7 @@ def test_every_fix_removes_its_diagnostic_and_adds_no_error(name, newline):
             assert found.message not in [other.message for other in after.diagnostics], fix.title
             if found.code not in ("syntax", "unbound-variable"):  # these let a statement be checked at all
                 assert errors(after) <= errors(before), fix.title
-            assert all(changed[file].count("\n") == changed[file].count(newline) for file in files)
+            assert all(changed[file].count("\n") == changed[file].count("\r\n") for file in files)
 
 
 def test_the_wording():

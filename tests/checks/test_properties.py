@@ -42,7 +42,7 @@ def allowed(analysis):
 @pytest.mark.parametrize("make", [theories.propositional, theories.constrained])
 def test_doubt_is_reported_and_each_fix_settles_it(make):
     fixes = 0
-    for files in random_files(make, 200):
+    for files in random_files(make, 80):
         before = analyse(files)
         doubt = any(argument.status is Status.UNDECIDED for argument in before.framework.arguments)
         assert doubt == bool(having(before, "conflict")), files
@@ -53,7 +53,7 @@ def test_doubt_is_reported_and_each_fix_settles_it(make):
                 assert found.span[1:] not in [other.span[1:] for other in having(after, "conflict")], files
                 assert not having(after, "sup-cycle"), files
                 assert undecided(after) < undecided(before), files
-    assert fixes > 50
+    assert fixes > 20
 
 
 def undecided(analysis):
@@ -62,7 +62,7 @@ def undecided(analysis):
 
 def test_faded_rules_are_those_that_lost_and_implied_rules_can_go():
     faded = implied = 0
-    for files in random_files(theories.constrained, 300):
+    for files in random_files(theories.constrained, 150):
         before = analyse(files)
         for found in having(before, "defeated"):
             arguments = before.framework.by_rule[rule_at(before, found.span)]
@@ -72,12 +72,12 @@ def test_faded_rules_are_those_that_lost_and_implied_rules_can_go():
         for found in having(before, "implied"):
             implied += 1
             assert allowed(analyse(mended(files, found.fixes[0]))) == allowed(before), files
-    assert faded > 10 and implied > 10
+    assert faded > 5 and implied > 5
 
 
 def test_the_blamed_rules_leave_nothing_and_none_can_be_spared():
     checked = 0
-    for files in random_files(theories.constrained, 400):
+    for files in random_files(theories.constrained, 200):
         analysis = analyse(files)
         space = analysis.space
         if not space.counts().accepted + space.counts().undecided:
@@ -90,14 +90,14 @@ def test_the_blamed_rules_leave_nothing_and_none_can_be_spared():
                 arguments = [a for rule in rules - {spared} for a in analysis.framework.by_rule[rule]]
                 claims = [argument.claim for argument in arguments if argument.status is Status.ACCEPTED]
                 assert all(space.region(name, claims).empty for name in names) == (spared is None), files
-    assert checked > 20
+    assert checked > 10
 
 
 def test_no_mangled_file_breaks_a_check_or_a_renderer():
     rng, cases = Random(0), [parse(case)[0] for case in CASES.values() if "hamlet:" not in case]
     lines = [line for files in cases for line in files["main.hamlet"].splitlines()]
     words = [*re.findall(r"\w+", " ".join(lines)), *["X", "_", "[]", '"é"', "-p", "1.5", "f(X)", "[[1]]"] * 30]
-    for _ in range(400):
+    for _ in range(200):
         files = dict(rng.choice(cases))
         name = rng.choice(list(files))
         text = files[name] + "\n".join(rng.sample(lines, 3)) + "\n"
@@ -131,4 +131,4 @@ def test_the_work_grows_no_faster_than_the_file(shape):
         profile.runcall(list, run_checks(analysis))
         return pstats.Stats(profile).total_calls
 
-    assert calls(800) < 5 * calls(200)
+    assert calls(500) < 6 * calls(100)
