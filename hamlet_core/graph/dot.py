@@ -68,11 +68,10 @@ def to_dot(graph: Graph, font: str = _FONT) -> str:
     dot.attr("node", shape="box", fontname=font, fontcolor=_INK, fontsize="11", margin="0.1,0.05", height="0.3")
     dot.attr("edge", fontname=font, fontcolor=_MUTED, fontsize="10", arrowsize="0.75")
     (_place_arguments if graph.graph["full"] else _place_rules)(dot, graph)
-    drawn = set()
     for source, target, attributes in graph.edges(data=True):
-        if (target, source) not in drawn:
-            is_mutual = source != target and attributes["kind"] == "attack" and graph[target].get(source) == attributes
-            drawn |= {(source, target)} if is_mutual else set()
+        is_mutual = source != target and attributes["kind"] == "attack" and graph[target].get(source) == attributes
+        # Drawn once, in the direction that puts rules that say the same in one column.
+        if not is_mutual or (graph.nodes[source]["text"], source) < (graph.nodes[target]["text"], target):
             dot.edge(source, target, **_edge(graph, source, target, is_mutual))
     return str(dot.source)
 
@@ -240,5 +239,5 @@ def _escaped(text: str) -> str:
 
 
 def _tooltip(text: str) -> str:
-    """Graphviz reads the backslashes and entities of a tooltip twice."""
-    return _escaped(printable(text).replace("&", "&amp;").replace("\\", "\\\\"))
+    """Graphviz reads the backslashes of a tooltip twice."""
+    return _escaped(printable(text).replace("\\", "\\\\"))
