@@ -66,9 +66,14 @@ class Model:
         encoding = Encoding.from_dict(self.recipe.encoding)
         X = encoding.transform(encoding.read(Path(table)) if isinstance(table, str | PathLike) else table, warn)
         try:
-            return self._blend(X)
+            result = self._blend(X)
         except ValueError as error:
             raise DataError(f"the model cannot take this table: {str(error).splitlines()[0]}") from error
+        if len(broken := np.nonzero(~np.isfinite(result))[0]):
+            raise DataError(
+                f"the model has no finite result for row {broken[0] + 1:,}; look for an extreme value there"
+            )
+        return result
 
     def choose(self, probabilities: Any) -> Any:
         """Each row's class, as a place in `classes`."""
@@ -92,7 +97,9 @@ def make_model(
     scores: Mapping[str, float] | None = None,
 ) -> Model:
     """A blend of fitted pipelines, each with its weight."""
-    texts = [file.source.text for file in analysis.program.files if file.origin is not Origin.BUILT_IN]
+    texts = [
+        file.source.text for file in analysis.program.files if file.origin not in (Origin.BUILT_IN, Origin.COMMAND_LINE)
+    ]
     rules_hash = hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()
     implementations = analysis.space.implementations
     return assemble_model(analysis.settings, rules_hash, implementations, dataset, members, threshold, scores or {})

@@ -88,6 +88,13 @@ def test_new_tables(tmp_path, hamletc):
     assert outcome.status == 1 and '"size"' in outcome.err
 
 
+def test_a_row_without_a_finite_result_is_named(tmp_path):
+    model = load(saved(tmp_path, table())[0])
+    model.pipelines[0][-1].coef_[:] = np.nan
+    with pytest.raises(HamletError, match="row 1;"):
+        model.predict(table())
+
+
 def test_many_rows_are_predicted_in_order(tmp_path):
     model, frame = load(saved(tmp_path, table())[0]), table()
     many = frame.iloc[np.arange(45_000) % 120]
