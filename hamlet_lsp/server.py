@@ -28,12 +28,13 @@ from hamlet_lsp.features import (
 )
 from hamlet_lsp.features.diagnostics import Publisher
 from hamlet_lsp.features.status import Herald
-from hamlet_lsp.protocol import TEXTS_WHEN_ASKED
 from hamlet_lsp.session import Session
-from hamlet_lsp.view import View, view_of
+from hamlet_lsp.view import Timing, View, view_of
 
-# What is asked for at each keystroke makes do with the last analysis, if the new one takes longer than this.
-_WHILE_TYPING = 0.02
+_EXACT = Timing()
+_SOON = Timing(patience=0.02)
+# An editor asks for these once, and adapts the answer to what is typed meanwhile.
+_WHILE_TYPING = Timing(patience=0.02, outlives_edits=True)
 
 
 def create_server() -> Session:
@@ -54,8 +55,8 @@ def create_server() -> Session:
     session.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lifecycle.files_changed)
     session.feature(types.WORKSPACE_SYMBOL)(contents.workspace_symbols)
 
-    def request(method: str, answer: Callable[..., Any], options: Any = None, patience: float | None = None) -> None:
-        session.feature(method, options)(_request(session, answer, patience))
+    def request(method: str, answer: Callable[..., Any], options: Any = None, timing: Timing = _EXACT) -> None:
+        session.feature(method, options)(_request(session, answer, timing))
 
     request(types.TEXT_DOCUMENT_HOVER, hover.hover)
     request(types.TEXT_DOCUMENT_CODE_ACTION, actions.code_actions, actions.OPTIONS)
@@ -67,15 +68,15 @@ def create_server() -> Session:
     request(types.TEXT_DOCUMENT_RENAME, rename.rename)
     request(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, contents.document_symbols)
     request(types.TEXT_DOCUMENT_COMPLETION, completion.complete, completion.OPTIONS, _WHILE_TYPING)
-    request(types.TEXT_DOCUMENT_SIGNATURE_HELP, signatures.signature_help, signatures.OPTIONS, 0)
-    request(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.highlights, patience=_WHILE_TYPING)
+    request(types.TEXT_DOCUMENT_SIGNATURE_HELP, signatures.signature_help, signatures.OPTIONS, _WHILE_TYPING)
+    request(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.highlights, timing=_SOON)
     request(types.TEXT_DOCUMENT_DOCUMENT_LINK, navigation.links)
     request(types.TEXT_DOCUMENT_FOLDING_RANGE, folding.folding_ranges)
-    request(types.TEXT_DOCUMENT_FORMATTING, formatting.format_document, patience=0)
+    request(types.TEXT_DOCUMENT_FORMATTING, formatting.format_document, timing=_SOON)
     colours = tokens.Tokens()
     request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, colours.full, tokens.LEGEND)
     request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA, colours.delta, tokens.LEGEND)
-    request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, colours.range, tokens.LEGEND, _WHILE_TYPING)
+    request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, colours.range, tokens.LEGEND, _SOON)
 
     session.command(lenses.RUN)(_command(session, running.start))
     session.command(lenses.CANCEL)(_command(session, running.cancel))
@@ -87,10 +88,9 @@ def create_server() -> Session:
     return session
 
 
-def _request(session: Session, answer: Callable[..., Any], patience: float | None) -> Callable[..., Any]:
+def _request(session: Session, answer: Callable[..., Any], timing: Timing) -> Callable[..., Any]:
     async def handle(params: Any) -> Any:
-        uri = params.text_document.uri
-        view = await view_of(session, uri, TEXTS_WHEN_ASKED.get().documents.get(uri), patience)
+        view = await view_of(session, params.text_document.uri, timing)
         try:
             result = answer(view, params) if view else None
             return await result if inspect.isawaitable(result) else result

@@ -12,9 +12,10 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.syntax.diagnostic import Edit
 from hamlet_core.syntax.source import Source, Span
-from hamlet_lsp.documents import Document, key_of
+from hamlet_lsp.documents import key_of
 from hamlet_lsp.outline import Outline
 from hamlet_lsp.projects import Project
+from hamlet_lsp.protocol import TEXTS_WHEN_ASKED
 from hamlet_lsp.session import Session
 
 
@@ -75,19 +76,24 @@ class View(NamedTuple):
         return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(named[u], e) for u, e in changes.items()])
 
 
-async def view_of(session: Session, uri: str, asked: Document | None, patience: float | None = None) -> View | None:
-    """`asked` is the document as it was when the request came. If it has changed since, the request is dropped.
+class Timing(NamedTuple):
+    """How a request waits for the analysis."""
 
-    With `patience`, an analysis that takes longer than that many seconds is not waited for.
-    """
+    patience: float | None = None  # the seconds after which it makes do with the last analysis
+    outlives_edits: bool = False  # else it is dropped once its document has changed
 
-    def unchanged() -> bool:
-        return session.texts.documents.get(uri) is asked
+
+async def view_of(session: Session, uri: str, timing: Timing) -> View | None:
+    """The document as it was when the request came. None if it was not open."""
+    asked = TEXTS_WHEN_ASKED.get().documents.get(uri)
+
+    def wanted() -> bool:
+        return timing.outlives_edits or session.texts.documents.get(uri) is asked
 
     with suppress(TimeoutError):
-        async with asyncio.timeout(patience if uri in session.world.roots else None):
-            await session.caught_up(unchanged)
-    if not unchanged():
+        async with asyncio.timeout(timing.patience if uri in session.world.roots else None):
+            await session.caught_up(wanted)
+    if not wanted():
         raise JsonRpcContentModified
     project = session.world.project(uri)
     return View(session, uri, asked.source, project) if asked and project else None

@@ -53,7 +53,7 @@ async def complete(view: View, params: types.CompletionParams) -> Json | None:
     items: Iterable[Item]
     if scan.role == LITERAL:
         after = text[offset : offset + 200]
-        items = literals(view, scan, after[len(_REST_OF_WORD.findall(after)[0]) :])
+        items = literals(view, scan, typed, after[len(_REST_OF_WORD.findall(after)[0]) :])
     elif scan.role == "column" and call.name == "dataset":
         items, whole = await _targets(view, call)
     else:

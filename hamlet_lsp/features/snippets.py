@@ -42,7 +42,7 @@ class Item(NamedTuple):
     snippet: bool = False
 
 
-def literals(view: View, scan: Scan, after: str) -> Iterator[Item]:
+def literals(view: View, scan: Scan, typed: str, after: str) -> Iterator[Item]:
     """`after` is the text that follows the word at the cursor."""
     program = view.analysis.program
     concluding, alone = scan.in_head and not scan.calls, not re.match(r"[ \t]*[^\s%#]", after)
@@ -59,7 +59,7 @@ def literals(view: View, scan: Scan, after: str) -> Iterator[Item]:
                 label, Kind.Snippet, plain(text).split("\n")[0], about, text.replace("\n", view.source.newline), True
             )
     for name, rules in program.by_name.items():
-        if (name := name.lstrip("-")) not in VOCABULARY and rules[-1].origin is not Origin.SHIPPED:
+        if (name := name.lstrip("-")) not in VOCABULARY and name != typed and rules[-1].origin is not Origin.SHIPPED:
             yield Item(name, Kind.Variable, "predicate")
     if scan.words and scan.words[-1].name == "-":
         yield from (Item(label, Kind.Function, "undercuts the rule") for label in program.labels)

@@ -31,7 +31,7 @@ def complete(editor, text, **params):
         ("task(|", "classification regression"),
         ("r : missing|", "missing_values"),
         ("wide. r : ~(wid|", "wide"),
-        ("r :=> -tre|", "trees"),
+        ("r :=> -tree|", "trees"),
         ("% step(|", ""),
         ("/* step(|", ""),
         ("budget(6|", ""),
@@ -74,6 +74,14 @@ def test_a_space_asks_only_for_arguments(editor, space):
     trigger = {"triggerKind": 2, "triggerCharacter": " "}
     assert complete(editor, space + "r :=> |", context=trigger)[1] == {}
     assert "dt" in complete(editor, space + "only([knn, |", context=trigger)[1]
+
+
+def test_completion_is_answered_though_the_user_has_typed_on(editor, space):
+    rules = editor.open(space + "only([")
+    params = {"textDocument": rules.named, "position": rules.at("only([|")}
+    editor.send({"id": "early", "method": "textDocument/completion", "params": params}, rules.change(rules.text + "k"))
+    items = editor.wait(lambda message: message.get("id") == "early")["result"]["items"]
+    assert [item["label"] for item in items] == ["dt", "knn"]
 
 
 def test_paths(editor, tmp_path):

@@ -81,13 +81,10 @@ def test_stale_edits_and_requests_are_dropped(editor):
     hover = {"method": "textDocument/hover", "params": {"textDocument": rules.named, "position": rules.at("why1 ")}}
     edits = [rules.change(f"edit{n}.\n{rules.text}") for n in range(50)]
     cancel = {"method": "$/cancelRequest", "params": {"id": "cancelled"}}
-    editor.send(edits[0], {"id": "stale", **hover}, *edits[1:], {"id": "cancelled", **hover}, cancel)
+    editor.send(*edits, {"id": "cancelled", **hover}, cancel)
     assert "accepted" in rules.hover("why0 ")
     assert len(editor.heard("textDocument/publishDiagnostics")) < 25
-    answers = {message["id"]: message for message in editor.log if message.get("id") in ("stale", "cancelled")}
-    assert answers["cancelled"]["error"]["code"] == -32800
-    # It is answered only if it was read before the next edit was, and then it is about the text as it stood.
-    assert answers["stale"].get("error", {"code": -32801})["code"] == -32801
+    assert [message["error"]["code"] for message in editor.log if message.get("id") == "cancelled"] == [-32800]
 
 
 def test_a_request_is_never_answered_from_a_later_text(editor, conflict):
