@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from hamlet_core.analysis import Analysis, Options, analyze_source
 from hamlet_core.api import Location, as_source
 from hamlet_core.data.dataset import dataset_from_frame, profile_frame
+from hamlet_core.data.names import as_frame
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.profile import DataRequest, TableProfile, Task
 from hamlet_core.search.run import RunOptions, run_search
@@ -86,14 +87,12 @@ class _HamletEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _table(self, X: Any, fitting: bool) -> Any:
         """A data frame's columns match by name, so their order and any extra ones do not matter."""
-        if not isinstance(X, pd.DataFrame) and hasattr(X, "columns"):
-            X = pd.DataFrame({name: np.asarray(X[name]) for name in X.columns})  # Polars, for one
-        if not isinstance(X, pd.DataFrame):
-            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
-        elif not fitting and hasattr(self, "feature_names_in_"):
+        named = hasattr(X, "columns")
+        X = as_frame(X) if named else check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+        if named and not fitting and hasattr(self, "feature_names_in_"):
             return X
         validate_data(self, X, reset=fitting, skip_check_array=True)
-        return X if fitting or not isinstance(X, pd.DataFrame) else X.to_numpy(dtype=object)
+        return X.to_numpy(dtype=object) if named and not fitting else X
 
     def _target(self, y: Any) -> pd.Series:
         if y is None:

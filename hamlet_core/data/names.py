@@ -4,14 +4,15 @@ Exported scripts embed this module (see `portable`).
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hamlet_core.data.cells import name_key, one_line, spell
+from hamlet_core.data.cells import one_line, spell
 from hamlet_core.errors import DataError
+from hamlet_core.knowledge.headers import name_key
 
 
 def distinct_names(header: Iterable[object]) -> list[str]:
@@ -31,17 +32,12 @@ def distinct_names(header: Iterable[object]) -> list[str]:
     return names
 
 
-def matching(name: str, names: Collection[str]) -> list[str]:
-    """The name itself if it is among `names`, or else those that differ only in case, spaces or underscores."""
-    name = spell(name)
-    key = name_key(name)
-    return [name] if name in names else [other for other in names if name_key(other) == key]
-
-
 def as_frame(table: Any) -> pd.DataFrame:
     """A data frame as it is, and an array or a list of rows as one with the columns `x0`, `x1` and so on."""
     if isinstance(table, pd.DataFrame):
         return table
+    if hasattr(table, "columns"):  # Polars or Arrow, whose columns must match by name too
+        return pd.DataFrame({name: np.asarray(table[name]) for name in getattr(table, "column_names", table.columns)})
     rows = np.asarray(table, dtype=None if hasattr(table, "__array__") else object)
     if rows.ndim != 2:
         raise DataError(f"a table has two dimensions, but this array has {rows.ndim}")

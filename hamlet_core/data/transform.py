@@ -55,7 +55,7 @@ def encode_columns(table: Any, encoding: Mapping[str, Any], warn: Warn) -> tuple
     plans: Sequence[Plan] = encoding["columns"]
     known: Sequence[str] = encoding["table"]
     frame = as_frame(table)
-    if frame is not table or (isinstance(frame.columns, pd.RangeIndex) and "0" not in known):
+    if not hasattr(table, "columns") or (isinstance(frame.columns, pd.RangeIndex) and "0" not in known):
         if frame.shape[1] != len(known):
             raise DataError(f"the array has {frame.shape[1]} columns, but training had {len(known)}")
         frame = frame.set_axis(list(known), axis=1)

@@ -64,9 +64,9 @@ class Model:
     def outputs(self, table: Any, warn: Warn = warnings.warn) -> Any:
         """Probabilities, or for regression, values. `warn` hears of cells that training did not prepare for."""
         encoding = Encoding.from_dict(self.recipe.encoding)
-        X = encoding.transform(encoding.read(Path(table)) if isinstance(table, str | PathLike) else table, warn)
+        frame = encoding.read(Path(table)) if isinstance(table, str | PathLike) else table
         try:
-            result = self._blend(X)
+            result = np.concatenate([self._blend(X) for X in encoding.batches(frame, warn)])
         except ValueError as error:
             raise DataError(f"the model cannot take this table: {str(error).splitlines()[0]}") from error
         if len(broken := np.nonzero(~np.isfinite(result))[0]):

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
-_BATCH_ROWS = 20_000  # steps may widen a table many times over
+_BATCH_ROWS = 16_384  # steps may widen a table many times over
 _FORMULA = re.compile(r"=.|[-+@].*\w[(|!]", re.DOTALL)
 
 

@@ -95,6 +95,15 @@ def test_a_row_without_a_finite_result_is_named(tmp_path):
         model.predict(table())
 
 
+def test_another_librarys_frame_matches_by_name(tmp_path):
+    class Columns(dict):
+        columns = property(list)
+
+    model, frame = load(saved(tmp_path, table())[0]), table()
+    other = Columns({name: frame[name].to_numpy() for name in reversed(frame.columns)})
+    assert np.array_equal(model.predict_proba(other), model.predict_proba(frame))
+
+
 def test_many_rows_are_predicted_in_order(tmp_path):
     model, frame = load(saved(tmp_path, table())[0]), table()
     many = frame.iloc[np.arange(45_000) % 120]
