@@ -9,5 +9,13 @@ class DataError(HamletError):
     """A table cannot be read, or cannot be learned from."""
 
 
+class UnknownTarget(DataError):
+    """The table has no column of the target's name. `meant` is a similar one, if there is any."""
+
+    def __init__(self, message: str, meant: str | None = None) -> None:
+        super().__init__(message)
+        self.meant = meant
+
+
 class LimitError(HamletError):
     """The input is past one of the limits in docs/language.md."""

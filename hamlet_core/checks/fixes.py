@@ -2,7 +2,7 @@
 
 from hamlet_core.checks.wording import code
 from hamlet_core.knowledge.rules import Origin, Rule
-from hamlet_core.syntax.diagnostic import Edit, Fix
+from hamlet_core.syntax.diagnostic import Edit, Fix, deletion
 from hamlet_core.syntax.source import Span
 
 
@@ -10,12 +10,7 @@ def removal(rule: Rule) -> tuple[Fix, ...]:
     """The fix that deletes a statement, and its line if it has one to itself. None where it is in no file."""
     if rule.origin is Origin.COMMAND_LINE:
         return ()
-    source, start, end = rule.span
-    (first, column), (last, past) = source.position(start), source.position(end)
-    if not source.line(first)[:column].strip() and not source.line(last)[past:].strip():
-        starts = source.line_starts
-        start, end = starts[first], starts[last + 1] if last + 1 < len(starts) else len(source.text)
-    return (Fix(f"Remove {code(rule.title)}", (Edit(Span(source, start, end), ""),)),)
+    return (Fix(f"Remove {code(rule.title)}", (deletion(rule.span),)),)
 
 
 def addition(rule: Rule, statement: str) -> Fix:

@@ -9,10 +9,10 @@ from typing import cast
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.opposition import Opposition
-from hamlet_core.checks.spelling import Speller
 from hamlet_core.compilation import Compilation
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.syntax.spelling import Speller
 from hamlet_core.syntax.terms import Compound, Term, variables
 
 

@@ -1,11 +1,11 @@
 """`unknown-column`: a column that the table does not have."""
 
 from collections.abc import Iterator
-from unicodedata import normalize
 
 from hamlet_core.checks.misnaming import one_of, unknown, use_of
 from hamlet_core.checks.subject import Subject
 from hamlet_core.checks.wording import code
+from hamlet_core.knowledge.headers import name_key
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.syntax.diagnostic import Diagnostic, Severity
 from hamlet_core.syntax.terms import name_of, parts
@@ -17,14 +17,14 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     if (profile := compilation.profile) is None:
         return
     columns = dict.fromkeys([*(column.name for column in profile.columns), profile.target])
-    present = set(map(_words, columns))
+    present = set(map(name_key, columns))
     by_letters = {_letters(column): column for column in columns}
     named = [(rule, args[0]) for rule, args in subject.written("ignore", "categorical", "numeric")]
     if (validation := compilation.values.chosen.get(("validation",))) and len(parts(validation.term.args[0])) == 2:
         named.append((validation.rule, parts(validation.term.args[0])[0]))
     for rule, term in named:
         name = name_of(term)
-        if _words(name) in present:
+        if name_key(name) in present:
             continue
         meant = by_letters.get(_letters(name))
         severity: Severity = "error"
@@ -35,11 +35,6 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         meant = meant or subject.speller.closest(name, columns)
         message = f"the table has no column {code(name)}"
         yield unknown("unknown-column", severity, message, [use_of(name, rule, 0)], meant, one_of(columns, "columns"))
-
-
-def _words(name: str) -> str:
-    """A run takes a name for the column that differs from it only in case, spaces or underscores."""
-    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def _letters(name: str) -> str:

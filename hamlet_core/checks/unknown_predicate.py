@@ -24,10 +24,6 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if name.lstrip(NEGATION) not in VOCABULARY:
             for rule in rules:
                 concluded.setdefault(unsigned(rule.logic.head), []).append(rule)
-    for rule in (*program.stating("pipeline"), *program.stating("-pipeline")):
-        concluded.pop(unsigned(rule.logic.head), None)
-        advice = "state what pipelines need with `mandatory`, `forbidden` or `mandatory_order`"
-        yield Diagnostic("malformed", "error", "`pipeline` cannot be a conclusion", rule.head_span, help=advice)
     read = {unsigned(item) for _, args in subject.stated("conflict") for side in args for item in parts(side)}
     wanted: dict[Predicate, dict[Rule, None]] = {}
     for rule in program.rules:

@@ -102,11 +102,6 @@ def loose(text: str) -> str:
     return text if number != number or unit else spell(number)
 
 
-def name_key(name: str) -> str:
-    """What stays of a column's name in another letter case, or with spaces for underscores."""
-    return loose(name.replace("_", " "))
-
-
 def words(column: pd.Series, gaps: frozenset[str] = GAPS) -> Words:
     """The column's distinct texts, in order of first appearance."""
     try:

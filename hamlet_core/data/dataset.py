@@ -13,12 +13,13 @@ from hamlet_core.data.cells import Floats, Indices, Parsed, loose, numbers, refu
 from hamlet_core.data.columns import Column
 from hamlet_core.data.dates import dates
 from hamlet_core.data.encoding import Encoding, fit_encoding
-from hamlet_core.data.names import listed, matching
+from hamlet_core.data.names import listed
 from hamlet_core.data.profiling import take_survey
 from hamlet_core.data.remarks import notes_on, warnings_on
 from hamlet_core.data.survey import Survey, survey_frame, target_column
 from hamlet_core.data.target import did_you_mean, positive_class
 from hamlet_core.errors import DataError
+from hamlet_core.knowledge.headers import matching
 from hamlet_core.knowledge.profile import TableProfile, Task
 from hamlet_core.knowledge.settings import Settings
 

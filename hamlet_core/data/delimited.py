@@ -14,10 +14,11 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
-from hamlet_core.data.cells import GAPS, holds_numbers, is_number, mark_shown, name_key, spell
+from hamlet_core.data.cells import GAPS, holds_numbers, is_number, mark_shown, spell
 from hamlet_core.data.layout import Layout, find_layout, is_remark, records
 from hamlet_core.data.margins import without_margins
 from hamlet_core.errors import DataError
+from hamlet_core.knowledge.headers import name_key
 
 _HEAD_CHARACTERS = 100_000
 _HEAD_LINES = 110

@@ -10,8 +10,9 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hamlet_core.data.cells import is_number, name_key, spell
+from hamlet_core.data.cells import is_number, spell
 from hamlet_core.errors import DataError
+from hamlet_core.knowledge.headers import name_key
 
 _SEPARATORS = ",;\t|"
 _REMARK = re.compile(r"```|#(?:[\s#]|$)")

@@ -5,7 +5,10 @@ import sys
 from importlib.resources import files
 
 # Each may import only those before it, `DataError`, and other people's packages.
-_MODULES = ("cells", "dates", "names", "transform", "layout", "margins", "delimited", "reading")
+_MODULES = (
+    "knowledge/headers",
+    *(f"data/{name}" for name in ("cells", "dates", "names", "transform", "layout", "margins", "delimited", "reading")),
+)
 
 
 def source() -> str:
@@ -18,7 +21,7 @@ def source() -> str:
     named: dict[str, set[str]] = {}
     bodies = ['class DataError(ValueError):\n    """A table cannot be read or encoded."""']
     for module in _MODULES:
-        text = files("hamlet_core.data").joinpath(f"{module}.py").read_text(encoding="utf-8")
+        text = files("hamlet_core").joinpath(f"{module}.py").read_text(encoding="utf-8")
         tree = ast.parse(text)
         end = 0
         for node in tree.body:

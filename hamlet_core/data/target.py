@@ -1,6 +1,5 @@
 """Read the column to be predicted: the task, the classes as typed, and the rows that have no answer."""
 
-import difflib
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,6 +26,7 @@ from hamlet_core.data.names import listed
 from hamlet_core.data.transform import LARGEST, misfit
 from hamlet_core.errors import DataError
 from hamlet_core.knowledge.profile import Task
+from hamlet_core.syntax.spelling import Speller
 
 MOST_CLASSES = 1000
 _MOST_NUMBERED_CLASSES = 20
@@ -48,9 +48,8 @@ class Target(NamedTuple):
 
 def did_you_mean(name: str, names: Sequence[str], what: str) -> str:
     """The end of a message about a name that is not among `names`."""
-    keys = {other.casefold(): other for other in names}
-    close = difflib.get_close_matches(name.casefold(), keys, n=1)
-    return f'did you mean "{keys[close[0]]}"?' if close else f"its {what} are {listed(names)}"
+    meant = Speller().closest(name, names)
+    return f'did you mean "{meant}"?' if meant else f"its {what} are {listed(names)}"
 
 
 def read_target(

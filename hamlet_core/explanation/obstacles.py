@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
-from hamlet_core.checks.spelling import Speller
 from hamlet_core.errors import HamletError
 from hamlet_core.explanation.wording import code, listed
 from hamlet_core.space.blame import blame
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.space import Space
+from hamlet_core.syntax.spelling import Speller
 
 MAX_JOINT_SETS = 3
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
-from hamlet_core.checks.spelling import Speller
 from hamlet_core.compilation import DIRECTIVES
 from hamlet_core.errors import HamletError
 from hamlet_core.explanation.causes import decisive, nearest_fault
@@ -18,6 +17,7 @@ from hamlet_core.explanation.wording import code, counted, printable, shortened
 from hamlet_core.knowledge.rules import ALIASES, Rule, canonical
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.syntax.parser import parse_clause
+from hamlet_core.syntax.spelling import Speller
 from hamlet_core.syntax.terms import Compound, Items, Term, Variable, name_of, negate, parts, predicate, show, variables
 from hamlet_core.syntax.tree import Clause, Kind
 

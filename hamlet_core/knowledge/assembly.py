@@ -8,8 +8,8 @@ from hamlet_core.knowledge.profile import TASKS, Profiler, TableProfile, Task, d
 from hamlet_core.knowledge.program import Program, Reader
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.knowledge.settings import Settings, chosen_task, data_request, settings_from
+from hamlet_core.knowledge.unreadable import neighbours, unreadable
 from hamlet_core.knowledge.values import SINGLE_VALUED, Stated, Values, choose
-from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import Compound, name_of, parts, quote
 from hamlet_core.syntax.tree import Kind
@@ -64,8 +64,8 @@ def assemble(
         try:
             profile = profiler(request)
         except HamletError as error:
-            span = values.chosen["dataset",].rule.head_span
-            program.diagnostics.append(Diagnostic("data", "error", str(error), span))
+            term, rule = values.chosen["dataset",]
+            program.diagnostics.append(unreadable("data", rule, error, neighbours(name_of(term.args[0]), request.path)))
     task: Task = chosen_task(values, declared) or (profile.task if profile else "classification")
     ignored = frozenset(name_of(parts(rule.logic.head)[0]) for rule in program.stating("ignore"))
     settings = settings_from(values, task, request, ignored)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from hamlet_core.knowledge.program import Program
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.knowledge.vocabulary import LIFTED
-from hamlet_core.syntax.diagnostic import Diagnostic, Edit, Fix, Label
+from hamlet_core.syntax.diagnostic import Diagnostic, Fix, Label, deletion
 from hamlet_core.syntax.terms import name_of, parts
 
 Priorities = dict[tuple[str, str], Rule]  # winner and loser, and the statement
@@ -28,7 +28,7 @@ def priorities(program: Program) -> tuple[Priorities, list[Diagnostic]]:
         elif losers and losers[0].origin is Origin.POLICY and rule.origin is not Origin.POLICY:
             message = f"`{loser}` belongs to the policy, so nothing may outrank it"
             related = (Label(losers[0].span, "the policy's rule"),)
-            fixes = (Fix("Remove this `sup`", (Edit(rule.span, ""),)),)
+            fixes = (Fix("Remove this `sup`", (deletion(rule.span),)),)
             diagnostics.append(Diagnostic("policy", "error", message, rule.head_span, related=related, fixes=fixes))
         else:
             kept.setdefault((winner, loser), rule)
@@ -77,5 +77,5 @@ def _cycle(labels: list[str], pairs: Priorities) -> Diagnostic:
         tuple(Label(rule.head_span, "part of the circle") for rule in others),
         (" > ".join(shown),),
         "remove one of these statements",
-        (Fix("Remove this `sup`", (Edit(closing.span, ""),)),),
+        (Fix("Remove this `sup`", (deletion(closing.span),)),),
     )

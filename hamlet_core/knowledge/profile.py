@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from hamlet_core.knowledge.headers import matching
+
 Task = Literal["classification", "regression"]
 TASKS: tuple[Task, ...] = ("classification", "regression")
 ColumnKind = Literal["numeric", "categorical", "date", "text", "identifier", "constant"]
@@ -52,7 +54,9 @@ Profiler = Callable[[DataRequest], TableProfile | None]
 
 def data_facts(profile: TableProfile, left_out: frozenset[str]) -> dict[str, bool | int]:
     """The facts that rules can use, over the columns that reach a model."""
-    features = [column for column in profile.columns if column.usable and column.name not in left_out]
+    names = dict.fromkeys(column.name for column in profile.columns)
+    unused = {column for name in left_out for column in matching(name, names)}
+    features = [column for column in profile.columns if column.usable and column.name not in unused]
     counts = [count for _, count in profile.classes]
     facts: dict[str, bool | int] = {
         "missing_values": any(column.missing for column in features),

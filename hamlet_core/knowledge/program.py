@@ -8,6 +8,7 @@ from pathlib import Path
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.rulefile import RuleFile, read_rules
 from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.knowledge.unreadable import neighbours, unreadable
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import MAX_FILE_BYTES, Source, read_source
 from hamlet_core.syntax.terms import name_of, parts
@@ -106,11 +107,14 @@ class Program:
 
     def _include_all(self, file: RuleFile) -> Iterator[Source]:
         for rule in [rule for rule in file.rules if rule.logic.name == "use" and not rule.logic.flaws]:
+            written = name_of(parts(rule.logic.head)[0])
             try:
-                self.includes[rule] = self._include(name_of(parts(rule.logic.head)[0]), file)
+                self.includes[rule] = self._include(written, file)
                 yield self.includes[rule]
             except HamletError as error:
-                self.diagnostics.append(Diagnostic("include", "error", str(error), rule.argument_span(0)))
+                shipped = written.startswith(SHIPPED_PREFIX)
+                known = shipped_names() if shipped else neighbours(written, locate(written, file.source))
+                self.diagnostics.append(unreadable("include", rule, error, known))
 
     def _include(self, written: str, file: RuleFile) -> Source:
         if written.startswith(SHIPPED_PREFIX):

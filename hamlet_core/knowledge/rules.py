@@ -113,9 +113,6 @@ def interpret(clause: Clause) -> Logic:
         else:
             premises.append(canonical(term))
         flaws += _literal_flaws(node)
-        if predicate(node.term)[0].lstrip(NEGATION) == "pipeline":
-            advice = "state what pipelines need with `mandatory`, `forbidden` or `mandatory_order`"
-            flaws.append(Flaw("malformed", "`pipeline` cannot be a premise", node.start, node.end, help=advice))
     bound = {variable for premise in premises for variable in variables(premise)}
     flaws += _unbound(clause, bound)
     head = canonical(clause.head.term)
@@ -172,10 +169,16 @@ def _literal_flaws(node: Node) -> Iterator[Flaw]:
         yield Flaw("malformed", f"`{show(term)[:60]}` states nothing", node.start, node.end, label)
     elif name.startswith(NEGATION):
         yield from _literal_flaws(node.children[0])
+    elif name == "pipeline":
+        advice = "state what pipelines need with `mandatory`, `forbidden` or `mandatory_order`"
+        yield Flaw("malformed", "`pipeline` cannot be a premise or a conclusion", node.start, node.end, help=advice)
     elif signature := VOCABULARY.get(name):
         if arity != (wanted := len(signature.parameters)):
             message = f"`{name}` takes {wanted or 'no'} argument{'s' * (wanted != 1)}, not {arity}"
-            yield Flaw("arity", message, node.start, node.end, help=f"for example `{signature.example}`")
+            form = f"{name}({', '.join(title for title, _ in signature.parameters)})" if wanted else name
+            yield Flaw(
+                "arity", message, node.start, node.end, f"expected `{form}`", f"for example `{signature.example}`"
+            )
         elif type(term) is Compound and (wrong := misfit(_unquote_names(term))):
             yield _misfit_flaw(term, node, *wrong)
 
@@ -208,9 +211,9 @@ def _head_flaws(clause: Clause) -> Iterator[Flaw]:
     if name.startswith(NEGATION):
         yield Flaw("fact-only", f"`{name[1:]}` cannot be negated", head.start, head.end)
     elif clause.kind is not Kind.FACT:
-        fix = None if clause.body else ("Make it a fact", "")
+        fix = None if clause.body else ("Make it a fact", f"{show(head.term)}.")
         advice = f"it is settled before any rule applies, so write `{show(head.term)}.` alone"
-        yield Flaw("fact-only", f"`{name}` can only be a fact", 0, head.start, help=advice, fix=fix)
+        yield Flaw("fact-only", f"`{name}` can only be a fact", 0, clause.end, help=advice, fix=fix)
 
 
 def _unbound(clause: Clause, bound: set[Variable]) -> Iterator[Flaw]:
@@ -222,9 +225,8 @@ def _unbound(clause: Clause, bound: set[Variable]) -> Iterator[Flaw]:
             if type(node.term) is Variable and node.term not in seen:
                 seen.add(node.term)
                 name = node.term.name
-                advice = f"a capital letter starts a variable; for the name itself write `{quote(name)}`"
-                fix = "Put it in quotes", quote(name)
-                if name in ("True", "False", "None"):
-                    advice, fix = f"write `{name.lower()}`", (f"Change to `{name.lower()}`", name.lower())
+                meant = name.lower() if name.istitle() and len(name) > 1 else quote(name)
+                advice = f"a capital letter starts a variable; for a name, write `{meant}`"
+                fix = f"Change to `{meant}`", meant
                 message = f"no premise gives `{name}` a value"
                 yield Flaw("unbound-variable", message, node.start, node.end, help=advice, fix=fix)

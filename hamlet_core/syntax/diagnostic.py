@@ -48,6 +48,16 @@ def replacement(span: Span, text: str) -> Fix:
     return Fix(f"Change to `{text}`", (Edit(span, text),))
 
 
+def deletion(span: Span) -> Edit:
+    """The edit that deletes a span, and its lines if it has them to itself."""
+    source, start, end = span
+    (first, column), (last, past) = source.position(start), source.position(end)
+    if not source.line(first)[:column].strip() and not source.line(last)[past:].strip():
+        starts = source.line_starts
+        start, end = starts[first], starts[last + 1] if last + 1 < len(starts) else len(source.text)
+    return Edit(Span(source, start, end), "")
+
+
 def append_lines(source: Source, lines: list[str]) -> Edit:
     """The edit that adds lines at the end of a file, in the file's own line endings."""
     end = len(source.text)

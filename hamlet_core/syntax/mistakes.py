@@ -48,7 +48,15 @@ def unexpected_token(text: str, error: UnexpectedToken) -> Flaw:
     expected = "expected " + (" or ".join(words) or "the end of the statement")
     closer = next((sign for name, sign in _CLOSERS.items() if name in accepts), None)
     if token.type == "$END":
-        return Flaw("syntax", "this statement is not finished", end, end, expected)
+        fix = (f"Add `{closer}`", closer) if closer else None
+        return Flaw(
+            "syntax",
+            f"a `{closer}` is missing" if closer else "this statement is not finished",
+            end,
+            end,
+            expected,
+            fix=fix,
+        )
     if special := _common_mistake(text, token.type, start, end, accepts):
         return special
     if closer and token.type in ("DOT", "ARROW", "RPAR"):

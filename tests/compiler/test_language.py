@@ -176,3 +176,18 @@ def test_no_accepted_pipeline_names_the_rules_in_the_way():
     with pytest.raises(HamletError, match=r"(?s)a :=> forbidden.*b :=> forbidden") as raised:
         analysis.require_pipelines()
     assert "minmax" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"), [("hamlet:standrd", "hamlet:standard"), ("penguin.csv", "penguins.csv"), ("specis", "species")]
+)
+def test_a_misspelt_path_or_target_gets_a_fix(example, wrong, right):
+    example.write_text(example.read_text().replace(f'"{right}"', f'"{wrong}"'))
+    [error] = [diagnostic for diagnostic in analyze(example).diagnostics if diagnostic.severity == "error"]
+    [edit] = error.fixes[0].edits
+    assert (edit.span.text, edit.text) == (f'"{wrong}"', f'"{right}"')
+
+
+def test_an_ignored_column_yields_no_facts_however_it_is_spelt(example):
+    example.write_text(example.read_text().replace('"year"', '"Body Mass G"'))
+    assert "n_features(6)" in statuses(example)

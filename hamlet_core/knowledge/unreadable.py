@@ -1,0 +1,32 @@
+"""The diagnostic for a `use` or a `dataset` whose file cannot be read."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from hamlet_core.errors import HamletError, UnknownTarget
+from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.syntax.diagnostic import Diagnostic, replacement
+from hamlet_core.syntax.spelling import Speller
+from hamlet_core.syntax.terms import name_of, parts, quote
+
+
+def unreadable(code: str, rule: Rule, error: HamletError, known: Iterable[str]) -> Diagnostic:
+    """It points at the path or at the target. `known` are the paths that a misspelt one may have meant."""
+    at_target = isinstance(error, UnknownTarget)
+    span, advice = rule.argument_span(at_target), ""
+    if isinstance(error, UnknownTarget):
+        meant = error.meant
+    elif meant := Speller().closest(name_of(parts(rule.logic.head)[0]), list(known), likeness=0.8):
+        advice = f"did you mean `{quote(meant)}`?"
+    fixes = (replacement(span, quote(meant)),) if meant and rule.origin is not Origin.COMMAND_LINE else ()
+    return Diagnostic(code, "error", str(error), span, help=advice, fixes=fixes)
+
+
+def neighbours(written: str, path: Path) -> list[str]:
+    """Where the path leads nowhere, the files of its kind in its folder, written as it is."""
+    if os.path.exists(path):
+        return []
+    lead = written.removesuffix(path.name)
+    names = next(os.walk(path.parent), ("", [], []))[2]
+    return [lead + name for name in names if Path(name).suffix.lower() == path.suffix.lower() or not path.suffix]
