@@ -173,7 +173,7 @@ def _except(analysis: Analysis, blocker: Blocker) -> list[_Change]:
 def _overrule(analysis: Analysis, blocker: Blocker) -> list[_Change]:
     """State the opposite as a fact, which wins over every defeasible rule."""
     argument = blocker.argument
-    if not argument.last or argument.stated_by.origin is Origin.POLICY:
+    if not argument.last or any(a.stated_by.origin is Origin.POLICY for a in argument.claim.arguments):
         return []
     return [_Change(f"{show(negate(argument.conclusion))}.", why="which overrules the rules that say otherwise")]
 

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from collections import Counter
 from random import Random
 from textwrap import dedent
@@ -112,8 +115,9 @@ def test_origins_decide_where_no_sup_does():
     assert "your rules outrank learned rules" in text
 
 
-def test_nothing_is_advised_against_the_policy():
-    explanation = analysed(SPACE, policy="law :=> forbidden([], knn).").explain("pipeline([], knn)")
+@pytest.mark.parametrize("own", ["", "also : operator(classification, A) => forbidden([], A)."])
+def test_nothing_is_advised_against_the_policy(own):
+    explanation = analysed(SPACE + own, policy="law :=> forbidden([], knn).").explain("pipeline([], knn)")
     assert not explanation.remedies
     assert "no rule outside it may overrule it  (policy.hamlet:1)" in str(explanation)
 
@@ -256,6 +260,12 @@ def test_circles_and_large_files_give_short_trees(text, query, expected):
     tree = str(analysed(text).explain(query))
     assert expected in tree
     assert len(tree.splitlines()) <= 50
+
+
+def test_a_stream_that_is_not_unicode_gets_plain_branches():
+    command = [sys.executable, "-m", "hamlet_core", "explain", CASES / "undercut.hamlet", "c1"]
+    out = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert b"\\- `u1` defeats it" in out
 
 
 def test_the_command(hamletc, tmp_path):
