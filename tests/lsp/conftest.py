@@ -147,7 +147,7 @@ class Editor(Client):
     def leave(self):
         for buffer in list(self.buffers.values()):
             buffer.close()
-        self.enter(self.folder, "removed").request("workspace/symbol", {"query": ""})
+        self.request("workspace/symbol", {"query": ""})
         self.log.clear()
 
     def open(self, text, name="rules.hamlet"):
@@ -161,7 +161,7 @@ class Editor(Client):
 
     def latest(self, method, about=lambda params: True, until=lambda params: True):
         """The last such message about something, once it meets the condition."""
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while not ((found := list(filter(about, self.heard(method)))) and until(found[-1])):
             self.wait(lambda message: message.get("method") == method, max(0, deadline - time.monotonic()))
         return found[-1]
@@ -205,7 +205,7 @@ def bare_server(start_editor):
 
 
 def _borrow(server, folder):
-    yield server.enter(folder)
+    yield server.enter(server.folder, "removed").enter(folder)
     server.leave()
     errors = server.errors.read_text()
     server.errors.write_text("")
