@@ -10,9 +10,6 @@ from hamlet_core.explanation.query import explain
 EXAMPLE = "hamletc explain churn.hamlet 'pipeline([normalization], dt)'"
 
 
-_PLAIN = str.maketrans({"├": "|", "│": "|", "└": "\\", "─": "-", "…": "..."})
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the options."""
     add_rule_options(parser)
@@ -28,8 +25,5 @@ def run(args: argparse.Namespace) -> int:
     analysis = analyze_file(args.file, args)
     print_diagnostics([d for d in analysis.diagnostics if d.severity == "error"], sys.stderr)
     if analysis.complete:
-        text = str(explain(analysis, args.query))
-        if not sys.stdout.encoding.lower().startswith("utf"):  # such as a pipe on Windows
-            text = text.translate(_PLAIN).encode("ascii", "backslashreplace").decode()
-        print(text)
+        print(explain(analysis, args.query))
     return 0 if analysis.ok else 1

@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 from collections import Counter
 from random import Random
 from textwrap import dedent
@@ -260,12 +257,6 @@ def test_circles_and_large_files_give_short_trees(text, query, expected):
     tree = str(analysed(text).explain(query))
     assert expected in tree
     assert len(tree.splitlines()) <= 50
-
-
-def test_a_stream_that_is_not_unicode_gets_plain_branches():
-    command = [sys.executable, "-m", "hamlet_core", "explain", CASES / "undercut.hamlet", "c1"]
-    out = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
-    assert b"\\- `u1` defeats it" in out
 
 
 def test_the_command(hamletc, tmp_path):
