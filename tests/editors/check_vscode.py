@@ -6,6 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -70,10 +71,10 @@ def small(tmp_path):
 
 
 def install(path):
-    """Puts a hamletc there, and returns the file that it touches whenever it is run."""
+    """Puts a hamletc there, and returns the file in which each run of it notes its process and its arguments."""
     trace = path.with_name("was-run")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f'#!/bin/sh\ntouch {shlex.quote(str(trace))}\nexec {shlex.quote(str(HAMLETC))} "$@"\n')
+    path.write_text(f'#!/bin/sh\necho $$ "$@" >> {shlex.quote(str(trace))}\nexec {shlex.quote(str(HAMLETC))} "$@"\n')
     path.chmod(0o755)
     return trace
 
@@ -83,7 +84,11 @@ def configure(rules, settings):
     (rules.parent / ".vscode/settings.json").write_text(json.dumps(settings))
 
 
-def test_an_untrusted_workspace_runs_nothing_until_it_is_trusted(code, small, programs):
+def servers(trace):
+    return [int(pid) for pid in re.findall(r"(\d+) lsp", trace.read_text())]
+
+
+def test_an_untrusted_workspace_runs_nothing_until_it_is_trusted(code, small):
     by_setting = install(small.parent / "tools/hamletc")
     by_environment = install(small.parent / ".venv/bin/hamletc")
     configure(small, {"hamlet.server.path": "${workspaceFolder}/tools/hamletc"})
@@ -104,7 +109,7 @@ def test_an_untrusted_workspace_runs_nothing_until_it_is_trusted(code, small, pr
     trust.click()
     code.page.locator(".tab", has_text="small.hamlet").click()
     expect(code.status).to_contain_text("1 accepted")
-    assert by_setting.exists()
+    assert len(servers(by_setting)) == 1
     assert not by_environment.exists()
 
 
@@ -128,6 +133,31 @@ def test_a_missing_server_says_what_to_install(code, small, programs):
         expect(code.status).to_contain_text("no server")
     finally:
         (programs / "hamletc").unlink()
+
+
+def test_a_server_that_dies_is_replaced_and_knows_the_unsaved_text(code, small):
+    trace = install(small.parent / ".venv/bin/hamletc")
+    code.open(small)
+    code.command("HAMLET: Show Problem Graph")
+    code.go_to(6)
+    code.page.keyboard.insert_text("operator(classification, knn).\n")
+    expect(code.status).to_contain_text("3 accepted")
+
+    psutil.Process(servers(trace)[0]).kill()
+    until(lambda: len(servers(trace)) == 2, "a second server")
+    code.page.keyboard.insert_text("operator(classification, rf).\n")
+    expect(code.status).to_contain_text("5 accepted")
+    expect(code.panel("graph").locator(".node.region", has_text="rf")).to_be_visible()
+
+    code.command("HAMLET: Restart Language Server")
+    until(lambda: len(servers(trace)) == 3 and not psutil.pid_exists(servers(trace)[1]), "a third server, alone")
+    expect(code.status).to_contain_text("5 accepted")
+
+    # A policy is a setting of the running server.
+    (small.parent / "policy.hamlet").write_text("forbidden([], rf).\n")
+    configure(small, {"hamlet.policy": "policy.hamlet"})
+    expect(code.status).to_contain_text("3 accepted")
+    assert len(servers(trace)) == 3
 
 
 def test_the_python_extensions_interpreter_is_used_and_imports_nothing_from_the_workspace(code, small):
@@ -191,6 +221,7 @@ def test_the_whole_loop(code, penguins):
     expect(code.progress).to_be_visible()
     expect(results.locator(".summary")).to_have_text("30 trials, scored by balanced_accuracy")
     expect(code.progress).to_be_hidden()
+    expect(code.lens("Run AutoML")).to_be_visible()
     best = results.locator("td.score").first.inner_text()
     expect(code.status).to_contain_text(f"best {best}")
     tried = results.locator("td code").all_inner_texts()
@@ -234,11 +265,11 @@ def test_the_graph_pans_zooms_and_follows_the_theme(code, small):
     code.open(small)
     code.command("HAMLET: Show Problem Graph")
     graph = code.panel("graph")
-    node = graph.locator(".node.rule", has_text="scale")
+    node = graph.locator(".node.rule text", has_text="scale")
     fitted = node.bounding_box()
 
     def brightness():
-        ink = node.locator("text", has_text="scale").evaluate("text => getComputedStyle(text).fill")
+        ink = node.evaluate("text => getComputedStyle(text).fill")
         return sum(map(int, re.findall(r"\d+", ink)))
 
     assert brightness() > 500

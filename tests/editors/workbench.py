@@ -103,6 +103,7 @@ class Workbench:
         payload = json.dumps([["openFile", f"vscode-remote://{self.address}{file}"]])
         self.page.goto(f"http://{self.address}/?{urlencode({'folder': file.parent, 'payload': payload})}")
         self.page.get_by_role("button", name="Yes, I trust" if trust else "No, I don't trust").click()
+        expect(self.status).to_be_visible()  # the extension is active
         self.text.click()
         self.page.keyboard.press("ControlOrMeta+b")  # hides the explorer
 

@@ -22,6 +22,7 @@ export interface Trial {
   score: number | null;
   state: string;
   status: string;
+  eligible: boolean;
   elapsed: number;
 }
 

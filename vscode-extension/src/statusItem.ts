@@ -1,6 +1,7 @@
 // The status bar's account of the current rule file.
 
 import * as vscode from "vscode";
+import { figure } from "./figure";
 import type { Status } from "./protocol";
 
 export function showStatus(item: vscode.StatusBarItem, status: Status | undefined, problem: string | undefined): void {
@@ -13,8 +14,8 @@ export function showStatus(item: vscode.StatusBarItem, status: Status | undefine
     const count = (word: "accepted" | "undecided" | "defeated") => `${status[word].toLocaleString("en-US")} ${word}`;
     const parts = [count("accepted")];
     if (status.undecided) parts.push(count("undecided"));
-    if (status.best !== null) parts.push(`best ${status.best.toFixed(4)}`);
-    const icon = status.running ? "sync~spin" : status.undecided || !status.accepted ? "warning" : "check";
+    if (status.best !== null) parts.push(`best ${figure(status.best)}`);
+    const icon = status.running ? "pulse" : status.undecided || !status.accepted ? "warning" : "check";
     item.text = `$(${icon}) ${parts.join(" · ")}`;
     item.tooltip = `Pipelines: ${count("accepted")}, ${count("undecided")}, ${count("defeated")}. Click for the results.`;
   } else {

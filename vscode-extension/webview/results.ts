@@ -1,5 +1,6 @@
 // The leaderboard and the recommended rules.
 
+import { figure } from "../src/figure";
 import type { Advice, Results, Trial } from "../src/protocol";
 import { button, element, listen, send } from "./page";
 
@@ -26,17 +27,18 @@ function adviceItem({ conclusion, evidence, cautions }: Advice): HTMLElement {
 
 function trialRow(trial: Trial, index: number): HTMLElement {
   const marks = [trial.state, trial.status].filter((word) => word !== "ok" && word !== "accepted");
+  if (!trial.eligible && !marks.length) marks.push("cannot win");
   return element(
     "tr",
     "",
     element("td", "number detail", String(index + 1)),
-    element("td", "number score", trial.score?.toFixed(4) ?? "–"),
+    element("td", "number score", trial.score === null ? "–" : figure(trial.score)),
     element(
       "td",
       "",
       element("code", "", trial.pipeline),
       ...marks.map((word) => element("span", `mark ${word}`, word)),
-      element("p", "detail", trial.description),
+      Object.assign(element("p", "detail values", trial.description), { title: trial.description }),
     ),
     element("td", "number detail", `${trial.elapsed.toFixed(1)} s`),
   );

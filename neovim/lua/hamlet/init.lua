@@ -43,7 +43,7 @@ function M.status()
     table.insert(parts, status.undecided .. " undecided")
   end
   if type(status.best) == "number" then
-    table.insert(parts, ("best %.4f"):format(status.best))
+    table.insert(parts, ("best %#.4g"):format(status.best))
   end
   if status.running then
     table.insert(parts, "running")

@@ -27,8 +27,9 @@ local function layout(results)
     add(("%% %d trials, scored by %s%s"):format(results.total, results.metric, results.running and ", running" or ""))
   end
   for _, trial in ipairs(results.trials) do
-    local score = type(trial.score) == "number" and ("%.4f"):format(trial.score) or "none"
-    add(("%7s  %s  %% %s, %s: %s"):format(score, trial.pipeline, trial.state, trial.status, trial.description))
+    local score = type(trial.score) == "number" and ("%#.4g"):format(trial.score) or "none"
+    local mark = trial.eligible and "" or ("%s and %s, cannot win: "):format(trial.state, trial.status)
+    add(("%7s  %s  %% %s%s"):format(score, trial.pipeline, mark, trial.description))
   end
   return lines, conclusions
 end
