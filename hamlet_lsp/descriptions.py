@@ -1,14 +1,15 @@
 """What hover says of a keyword, a step, an operator, a hyperparameter or the data."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import LimitError
 from hamlet_core.explanation.wording import counted
 from hamlet_core.knowledge.catalog import OPERATORS, RESERVED
+from hamlet_core.knowledge.headers import matching
 from hamlet_core.knowledge.metrics import METRICS
-from hamlet_core.knowledge.profile import data_facts
+from hamlet_core.knowledge.profile import TableProfile, data_facts
 from hamlet_core.knowledge.vocabulary import VOCABULARY
 from hamlet_core.search.wording import figure
 from hamlet_core.space.configuration import Value
@@ -142,7 +143,8 @@ def table(view: View) -> Iterator[Block]:
         yield "The table is being read." if view.project.awaited else ""
         return
     left_out = analysis.settings.left_out
-    kinds = Counter("left out" if column.name in left_out else column.kind for column in profile.columns)
+    unused = _named(profile, left_out)
+    kinds = Counter("left out" if column.name in unused else column.kind for column in profile.columns)
     yield f"{counted(profile.rows, 'row')}; columns: {', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())}"
     yield from column(view, profile.target)
     yield "Facts that rules can use:"
@@ -153,14 +155,20 @@ def column(view: View, name: str) -> Iterator[Block]:
     """The target, or another column."""
     if (profile := view.analysis.profile) is None:
         return
-    if name == profile.target:
+    names = _named(profile, [name])
+    if profile.target in names:
         classes = [f"{code(label)} ({rows:,})" for label, rows in profile.classes[:10]]
         more = ", …" * (len(profile.classes) > len(classes))
         yield f"{code(name)} is the target, for {profile.task}{': ' * bool(classes)}{', '.join(classes)}{more}"
-    elif found := next((column for column in profile.columns if column.name == name), None):
+    elif found := next((column for column in profile.columns if column.name in names), None):
         yield f"{code(name)}: {found.kind}, {counted(found.distinct, 'distinct value')}, {found.missing:,} missing"
-        if name in view.analysis.settings.left_out or not found.usable:
+        if found.name in _named(profile, view.analysis.settings.left_out) or not found.usable:
             yield "It never reaches a model."
+
+
+def _named(profile: TableProfile, written: Iterable[str]) -> set[str]:
+    names = dict.fromkeys([profile.target, *(column.name for column in profile.columns)])
+    return {column for name in written for column in matching(name, names)}
 
 
 def _use(view: View, name: str) -> Iterator[Block]:

@@ -2,8 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from hamlet_core.knowledge.rulefile import MAX_STATEMENTS
 from hamlet_core.knowledge.rules import ALIASES
 from hamlet_core.syntax.parser import MAX_STATEMENT_LENGTH
 from hamlet_core.syntax.source import MAX_FILE_BYTES, Source, Span
@@ -32,7 +34,9 @@ class Outline:
 
     def __init__(self, source: Source, previous: "Outline | None") -> None:
         self.source = source
-        self.statements = list(cut(source.text)) if len(source.text) <= MAX_FILE_BYTES else []
+        statements = list(islice(cut(source.text), MAX_STATEMENTS + 1))
+        self.too_large = len(source.text) > MAX_FILE_BYTES or len(statements) > MAX_STATEMENTS
+        self.statements = [] if self.too_large else statements
         known = previous._words if previous else {}
         self._words: dict[str, list[Word]] = {text: known[text] for _, text in self.statements if text in known}
 

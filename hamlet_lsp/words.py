@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from hamlet_core.knowledge.vocabulary import VOCABULARY, Sort
-from hamlet_core.syntax.parser import grammar
+from hamlet_core.syntax.parser import MAX_NESTING, grammar
 from hamlet_core.syntax.terms import unquote
 
 # Roles beyond the vocabulary's sorts.
@@ -70,11 +70,10 @@ class Scan:
     @property
     def role(self) -> str:
         """The role that a word would have here."""
-        calls = [call for call in self.calls if call.name not in _TRANSPARENT]
-        if not calls:
+        call = next((call for call in reversed(self.calls) if call.name not in _TRANSPARENT), None)
+        if call is None:
             return LITERAL
-        call = calls[-1]
-        if call.name in ("group", "time") and call.index == 0 and calls[0].name == "validation":
+        if call.name in ("group", "time") and call.index == 0 and self.calls[0].name == "validation":
             return "column"
         sort = call.sort
         return (sort.item or sort).name if sort else CONSTANT
@@ -89,7 +88,7 @@ class Scan:
             self.words.append(Word(*match.span(), text, SIGN, token))
             if token == "ARROW":
                 self.in_head, self.calls = True, []
-        elif text == "(":
+        elif text == "(" and len(self.calls) < MAX_NESTING:
             self.calls.append(Call(previous if previous[-1:].isalnum() or previous.endswith("_") else ""))
         elif call and text == ")":
             self.calls.pop()

@@ -12,6 +12,8 @@ from hamlet_lsp.words import Scan
 
 def folding_ranges(view: View, params: types.FoldingRangeParams) -> list[Json]:
     """Where two begin on one line an editor keeps one, so the longer is given."""
+    if view.outline.too_large:
+        return []
     statements: list[tuple[int, int]] = []
     comments: list[tuple[int, int]] = []
     source, end = view.source, 0

@@ -13,6 +13,8 @@ from hamlet_lsp.view import View
 async def format_document(view: View, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     """The lines before the first change and after the last are left alone, and so are the marks in them."""
     source = view.source
+    if view.outline.too_large:
+        return []
     formatted = Source(source.name, await asyncio.to_thread(format_source, source))
     old, new = _lines(source), _lines(formatted)
     if old == new:

@@ -70,6 +70,13 @@ def test_any_uri_is_answered_in_its_own_spelling(editor, conflict, uri):
     assert rules.codes() == ["defeated"]
 
 
+def test_texts_past_the_limits_are_refused(editor):
+    rules = editor.open("a .\n" * 50_001)
+    assert rules.codes() == ["limit"]
+    assert rules.ask("formatting", options={"tabSize": 2, "insertSpaces": True}) == rules.ask("foldingRange") == []
+    assert rules.type("a(" * 40_000).ask("signatureHelp", position=rules.position(80_000)) is None
+
+
 def test_a_document_that_is_not_open_has_no_answers(editor):
     assert editor.request("textDocument/codeLens", {"textDocument": {"uri": "file:///none.hamlet"}}) is None
 
