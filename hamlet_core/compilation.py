@@ -31,7 +31,7 @@ from hamlet_core.space.orderings import MAX_STEPS
 from hamlet_core.space.space import Space
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import Source, Span
-from hamlet_core.syntax.terms import Compound, Term, name_of, parts, show
+from hamlet_core.syntax.terms import Compound, Term, name_of, parts, predicate, show
 
 # These shape the argumentation, and are no arguments themselves.
 DIRECTIVES = frozenset({"use", "sup", "conflict"})
@@ -74,7 +74,14 @@ def compile_program(assembly: Assembly) -> tuple[Compilation, list[Diagnostic]]:
     program, root, stated, profile = assembly
     ranking, diagnostics = priorities(program)
     dormancy = Dormancy(program, stated.task, profile is not None)
-    claims, complete = _argue(assembly, dormancy, diagnostics)
+    claims, complete, arisen = _argue(assembly, dormancy)
+    if complete and not all(rule.logic.ground for rule in program.stating("operator")):
+        # Only now is it known which task these operators serve, and so which constraints lie dormant.
+        derived = [conclusion for conclusion in claims if predicate(conclusion)[0] == "operator"]
+        guessed, dormancy = dormancy, Dormancy(program, stated.task, profile is not None, derived)
+        if dormancy.foreign != guessed.foreign:
+            claims, complete, arisen = _argue(assembly, dormancy)
+    diagnostics += arisen
 
     named: dict[str, list[Claim]] = {}
     for conclusion, claim in claims.items():
@@ -110,7 +117,7 @@ def compile_program(assembly: Assembly) -> tuple[Compilation, list[Diagnostic]]:
     return result, diagnostics
 
 
-def _argue(assembly: Assembly, dormancy: Dormancy, diagnostics: list[Diagnostic]) -> tuple[dict[Term, Claim], bool]:
+def _argue(assembly: Assembly, dormancy: Dormancy) -> tuple[dict[Term, Claim], bool, list[Diagnostic]]:
     malformed: dict[Rule, Diagnostic] = {}
 
     def admit(rule: Rule, conclusion: Term) -> Term | None:
@@ -120,7 +127,7 @@ def _argue(assembly: Assembly, dormancy: Dormancy, diagnostics: list[Diagnostic]
             span = rule.argument_span(*wrong[0])
             malformed.setdefault(rule, Diagnostic("malformed", "error", message, span, f"expected {wrong[1]}"))
             return None
-        return None if dormancy.is_foreign(conclusion) else conclusion
+        return None if dormancy.is_foreign(conclusion, rule) else conclusion
 
     program = assembly.program
     rules = [rule for rule in program.rules if rule.logic.name not in DIRECTIVES and not dormancy.at_once(rule)]
@@ -131,10 +138,9 @@ def _argue(assembly: Assembly, dormancy: Dormancy, diagnostics: list[Diagnostic]
         span = rule.span if rule.source in program.sources else Span(assembly.root, 0, 0)
         advice = "add a premise that stops it, such as a comparison"
         message = f"`{rule.title}` derives too much"
-        diagnostics.append(Diagnostic("limit", "error", message, span, str(error), help=advice))
-        return build_arguments(infer([rule for rule in rules if not rule.logic.premises], admit)), False
-    diagnostics += malformed.values()
-    return claims, True
+        limit = Diagnostic("limit", "error", message, span, str(error), help=advice)
+        return build_arguments(infer([rule for rule in rules if not rule.logic.premises], admit)), False, [limit]
+    return claims, True, list(malformed.values())
 
 
 def _values(claims: list[Claim], program: Program) -> Values:

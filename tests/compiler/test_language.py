@@ -191,3 +191,23 @@ def test_a_misspelt_path_or_target_gets_a_fix(example, wrong, right):
 def test_an_ignored_column_yields_no_facts_however_it_is_spelt(example):
     example.write_text(example.read_text().replace('"year"', '"Body Mass G"'))
     assert "n_features(6)" in statuses(example)
+
+
+@pytest.mark.parametrize(
+    ("rules", "accepted"),
+    [
+        ("r : tree(A) => operator(classification, A). operator(regression, dt). forbidden([], dt).", 1),
+        ("r : tree(A) => operator(regression, A). s : lazy(A) => forbidden([], A). lazy(knn).", 0),
+        ("r : tree(A) => operator(regression, A). only([dt]).", 1),
+    ],
+)
+def test_operators_that_rules_derive_decide_what_is_about_the_other_task(rules, accepted):
+    space = "step(classification). step(regression). operator(classification, knn). tree(dt)."
+    assert analyze(space + rules).space.counts().accepted == accepted
+
+
+def test_a_policys_list_of_algorithms_never_lies_dormant(write):
+    rules = "step(classification). step(regression). operator(classification, rf). operator(regression, dt)."
+    analysis = analyze(rules, policy=write("policy.hamlet", "only([dt])."))
+    assert analysis.space.counts().accepted == 0
+    assert errors(analysis) == ["impossible"]
