@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.fixes import addition, removal
 from hamlet_core.checks.misnaming import one_of, unknown, use_of
 from hamlet_core.checks.subject import Subject, is_editable
@@ -26,6 +27,9 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
                 if is_editable(rule) and key[0] in OPERATORS and not specs(subject, rule, *key):
                     misspelt.setdefault(key, []).append(rule)
     yield from (_unknown(subject, *key, rules) for key, rules in misspelt.items())
+    for key in restrictions:
+        if key in types and key not in misspelt and (found := _nothing_to_narrow(subject, key, restrictions[key])):
+            yield found
     if not (lone := [key for key in (*types, *domains, *restrictions) if key not in types or key not in domains]):
         return
     operators = {*OPERATORS, *subject.names("operator", 1)}
@@ -72,6 +76,23 @@ def _unknown(subject: Subject, operator: str, name: str, rules: list[Rule]) -> D
         message, advice = f"`{operator}` has no hyperparameter {code(name)}", one_of(known, "hyperparameters")
         meant = subject.speller.closest(name, known)
     return unknown("unknown-hyperparameter", "error", message, uses, meant, advice)
+
+
+def _nothing_to_narrow(subject: Subject, key: _Key, restrictions: list[tuple[Rule, Term]]) -> Diagnostic | None:
+    """The hyperparameter is declared, but its type or domain is missing, lost or never concluded."""
+    operator, name = key
+    chosen, by_rule = subject.compilation.values.chosen, subject.framework.by_rule
+    lacking = [part for part in ("hyperparameter", "domain") if (part, *key) not in chosen]
+    if not lacking or operator not in subject.space.domains or subject.may_be_unread(name):
+        return None
+    if any(parts(rule.logic.head)[:2] == key for rule in subject.compilation.dormant):
+        return None
+    for rule, _ in restrictions:
+        if is_editable(rule) and any(argument.status is not Status.DEFEATED for argument in by_rule.get(rule, ())):
+            message = f"no `{lacking[0]}` for {code(name)} of {code(operator)} is in force"
+            label, advice = "there is no domain to narrow", "state its type and its domain as facts"
+            return Diagnostic("undeclared-hyperparameter", "error", message, rule.argument_span(1), label, help=advice)
+    return None
 
 
 def _without_domain(rule: Rule, operator: str, name: str) -> Diagnostic:

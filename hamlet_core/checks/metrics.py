@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from hamlet_core.checks.misnaming import renaming, unknown, use_of
 from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import code
-from hamlet_core.knowledge.metrics import METRICS
-from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.knowledge.metrics import METRICS, ceiling
+from hamlet_core.knowledge.rules import Rule
+from hamlet_core.syntax.diagnostic import Diagnostic, replacement
 from hamlet_core.syntax.terms import name_of
 
 _ABBREVIATIONS = {
@@ -33,6 +34,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
             uses = [use_of(name, rule, 0)]
             yield unknown("unknown-metric", "error", f"unknown metric {code(name)}", uses, meant, advice)
     settings, profile = subject.compilation.settings, subject.compilation.profile
+    names_a_class = settings.positive is not None or subject.may_be_unread("positive")
     for key in ("metric",), *(("at_least", name) for name, _ in settings.floors):
         stated = subject.compilation.values.chosen.get(key)
         if not stated or not is_editable(stated.rule) or (name := name_of(stated.term.args[0])) not in METRICS:
@@ -41,9 +43,26 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if metric.task != task and subject.knows_task:
             message = f"`{name}` scores {metric.task}, but the task is {task}"
             yield Diagnostic("unfit-metric", "error", message, use.span, help=advice)
-        elif metric.binary and profile and len(profile.classes) > 2 and settings.positive is None:
+        elif metric.binary and profile and len(profile.classes) > 2 and not names_a_class:
             message = f"`{name}` is about one class, and the target has {len(profile.classes)}"
             averaged = next((name + ending for ending in ("_macro", "_ovr") if name + ending in METRICS), None)
             choice = 'name the class with `positive("…").`' + (f", or use `{averaged}`" if averaged else "")
             fixes = renaming([use], averaged) if averaged else ()
             yield Diagnostic("unfit-metric", "error", message, use.span, help=choice, fixes=fixes)
+        elif key[0] == "at_least" and (floor := dict(settings.floors)[name]) > ceiling(name):
+            yield _out_of_reach(stated.rule, name, floor)
+
+
+def _out_of_reach(rule: Rule, name: str, floor: float) -> Diagnostic:
+    """The usual slips are a percentage, and an error without its minus."""
+    best = ceiling(name)
+    span, meant = rule.argument_span(1), f"{floor / 100 if best else -floor:g}"
+    is_slip = rule.logic.ground and float(meant) <= best
+    return Diagnostic(
+        "unfit-metric",
+        "error",
+        f"no trial can reach this floor: `{name}` is at most {best}",
+        span,
+        help=f"did you mean `{meant}`?" if is_slip else "",
+        fixes=(replacement(span, meant),) if is_slip else (),
+    )

@@ -7,7 +7,7 @@ from hamlet_core.checks.subject import Subject
 from hamlet_core.checks.wording import code
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.vocabulary import LIFTED
-from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.syntax.diagnostic import Diagnostic, Label
 from hamlet_core.syntax.terms import name_of, parts
 
 
@@ -35,3 +35,20 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
                 span = use_of(name, rule, len(args) - 1).span
                 advice = one_of(subject.space.algorithms, "algorithms")
                 yield Diagnostic("misplaced", "error", message, span, expected, help=advice)
+    yield from _ambiguous(subject)
+
+
+def _ambiguous(subject: Subject) -> Iterator[Diagnostic]:
+    """A constraint takes such a name for the step, and so would let the operator through."""
+    steps = subject.names("step", 0)
+    homes = {name: step for _, (step, name) in subject.stated("operator") if name in steps and step != name}
+    if not homes:
+        return
+    constraints = (*subject.stated("mandatory"), *subject.stated("forbidden"))
+    naming = {item: rule for rule, (items, _) in constraints for item in parts(items) if item in homes}
+    for rule, (name,) in subject.written("step"):
+        if type(name) is str and name in naming:
+            message = f"{code(name)} is a step, and an operator of {code(name_of(homes[name]))} too"
+            related = (Label(naming[name].argument_span(0), "this could mean either"),)
+            advice = "give the step another name"
+            yield Diagnostic("misplaced", "error", message, rule.argument_span(0), related=related, help=advice)

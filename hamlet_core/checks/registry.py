@@ -16,6 +16,7 @@ from hamlet_core.checks import (
     metrics,
     misplaced,
     never_fires,
+    no_effect,
     policy,
     two_values,
     undecided,
@@ -32,6 +33,7 @@ from hamlet_core.syntax.diagnostic import Diagnostic
 CHECKS = (
     unknown_part.check,
     misplaced.check,
+    no_effect.check,
     unfit_operator.check,
     catalog_name.check,
     empty_step.check,

@@ -9,6 +9,7 @@ from hamlet_core.explanation.wording import counted
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.knowledge.vocabulary import LIFTED, VOCABULARY
 from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.syntax.mistakes import NEGATIONS
 from hamlet_core.syntax.source import Span
 from hamlet_core.syntax.terms import ASSUMPTION, NEGATION, Compound, Predicate, Term, parts, predicate
 from hamlet_core.syntax.tree import Node
@@ -47,7 +48,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if needed or meant:  # to assume the absence of what is never stated is usual
             uses = [use for rule in users for node in rule.logic.clause.body for use in _uses(rule, node, name, arity)]
             advice = f"elsewhere it has {counted(arities[name], 'argument')}" if name in arities else ""
-            advice = advice or "state it as a fact, or conclude it with a rule"
+            advice = NEGATIONS if name == "not" else advice or "state it as a fact, or conclude it with a rule"
             found = unknown("unknown-predicate", "warning", f"nothing concludes {code(name)}", uses, meant, advice)
             yield found._replace(label="so this rule never applies" if needed else "")
     for key, rules in concluded.items():

@@ -80,3 +80,10 @@ METRICS: dict[str, Metric] = {
     "neg_mean_gamma_deviance": _values("Minus the mean gamma deviance; for positive amounts."),
     "neg_max_error": _values("Minus the largest error."),
 }
+
+
+def ceiling(name: str) -> float:
+    """The score that no model can pass."""
+    if name in ("positive_likelihood_ratio", "mutual_info_score"):
+        return float("inf")
+    return 0 if name.startswith("neg_") else 1

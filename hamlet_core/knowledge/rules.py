@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from hamlet_core.knowledge.vocabulary import VOCABULARY, Sort, misfit
+from hamlet_core.knowledge.vocabulary import DATA_COUNTS, VOCABULARY, Sort, misfit
 from hamlet_core.syntax.source import Source, Span
 from hamlet_core.syntax.terms import (
     ASSUMPTION,
@@ -106,6 +106,7 @@ def interpret(clause: Clause) -> Logic:
         term = node.term
         if type(term) is Compound and term.name in COMPARISONS:
             tests.append(term)
+            flaws += _test_flaws(node, term.name)
             continue
         if type(term) is Compound and term.name == ASSUMPTION:
             node = node.children[0]
@@ -183,6 +184,14 @@ def _literal_flaws(node: Node) -> Iterator[Flaw]:
             yield _misfit_flaw(term, node, *wrong)
 
 
+def _test_flaws(node: Node, sign: str) -> Iterator[Flaw]:
+    """Only numbers have an order, so the rule would never apply, and say nothing of it."""
+    for term, start, end, *_ in node.children if sign not in ("=", "\\=") else ():
+        if type(term) not in (Variable, int, float):
+            advice = f"give it a variable, as in `{term}(N), N {sign} 10`" if term in DATA_COUNTS else ""
+            yield Flaw("malformed", f"`{sign}` compares numbers", start, end, "this is not a number", advice)
+
+
 def _misfit_flaw(literal: Compound, node: Node, path: tuple[int, ...], expected: str) -> Flaw:
     signature = VOCABULARY[literal.name]
     at = _descend(node, path)
@@ -224,9 +233,21 @@ def _unbound(clause: Clause, bound: set[Variable]) -> Iterator[Flaw]:
         for node in top.walk():
             if type(node.term) is Variable and node.term not in seen:
                 seen.add(node.term)
-                name = node.term.name
-                meant = name.lower() if name.istitle() and len(name) > 1 else quote(name)
-                advice = f"a capital letter starts a variable; for a name, write `{meant}`"
-                fix = f"Change to `{meant}`", meant
+                name, fix = node.term.name, None
+                advice = "name it in a premise that is no comparison or assumption"
+                if meant := _name_meant(name, predicate(top.term)[0]):
+                    advice = f"a capital letter starts a variable; for a name, write `{meant}`"
+                    fix = f"Change to `{meant}`", meant
                 message = f"no premise gives `{name}` a value"
                 yield Flaw("unbound-variable", message, node.start, node.end, help=advice, fix=fix)
+
+
+def _name_meant(variable: str, within: str) -> str | None:
+    """Columns, classes and values are spelled as the data or the estimator spells them; other names are small."""
+    if within in ("dataset", "positive", "ignore", "categorical", "numeric", "validation", "use"):
+        return quote(variable)
+    if variable.startswith("_") or (within in COMPARISONS and within not in ("=", "\\=")):
+        return None
+    if len(variable) == 1:
+        return quote(variable) if within in ("hyperparameter", "domain", "restrict") else None
+    return variable.lower()

@@ -17,6 +17,7 @@ _WORDS = {
     "ARROW": "`=>`",
     "DOT": "`.`",
 }
+NEGATIONS = "write `-p` for “p is false”, or `~(p)` for “nothing says p”"
 _RULE_FORM = "a rule is written `label : premise, premise => conclusion.`"
 
 
@@ -33,6 +34,10 @@ def unexpected_character(text: str, at: int) -> Flaw:
         return Flaw("syntax", "strings take straight quotes", at, at + curly.end(), "curly quotes", fix=fix)
     if text.startswith("//", at):
         return Flaw("syntax", "comments start with `%` or `#`", at, at + 2, fix=("Change to `%`", "%"))
+    if text.startswith(("\\+", "!"), at) and not text.startswith("!=", at):
+        return Flaw("syntax", f"unexpected character `{character}`", at, at + 1, help=NEGATIONS)
+    if character in "*+/":
+        return Flaw("syntax", f"unexpected character `{character}`", at, at + 1, help="there is no arithmetic")
     if text.startswith("!=", at):
         return Flaw("syntax", "“not equal” is written `\\=`", at, at + 2, fix=("Change to `\\=`", "\\="))
     shown = f"`{character}`" if character.isprintable() else f"U+{ord(character):04X}"
@@ -82,8 +87,22 @@ def _common_mistake(text: str, kind: str, start: int, end: int, accepts: set[str
     if prolog := re.search(r":-(?!>)", text[: end + 1]):
         return Flaw("syntax", "`:-` is not part of this language", *prolog.span(), help=_RULE_FORM)
     if kind == "ARROW" and re.fullmatch(r"\w+\s*", before):
-        fix = "Add the colon", ":" + text[start:end]
-        return Flaw("syntax", "a `:` is missing after the label", start, end, help=_RULE_FORM, fix=fix)
+        word, arrow = before.rstrip(), text[start:end]
+        fix = f"Make `{word}` the label", ":" + arrow
+        advice = f"if `{word}` is the label, write `{word} :{arrow}`; if it is a premise, `label : {word} {arrow}`"
+        return Flaw("syntax", "a rule starts with a label and a `:`", start, end, help=advice, fix=fix)
+    word, near = text[start:end], before[-200:]
+    if word == "=" and near.endswith("="):
+        return Flaw("syntax", "“equal” is written `=`", start - 1, end, fix=("Change to `=`", "="))
+    if word == "and" and "COMMA" in accepts:
+        return Flaw("syntax", "“and” is written `,`", len(before.rstrip()), end, fix=("Change to `,`", ","))
+    if word == "or" and "COMMA" in accepts:
+        return Flaw("syntax", "there is no “or”", start, end, help="write one rule for each alternative")
+    if kind == "NAME" and (negation := re.search(r"\bnot\s+\Z", near)):
+        at = start - len(negation[0])
+        return Flaw("syntax", "`not` is not part of this language", at, at + 3, help=NEGATIONS)
+    if kind in ("NAME", "VARIABLE") and near[-1:].isdigit():
+        return Flaw("syntax", f"a number takes no unit, such as `{word[:40]}`", start, end, help="times are in seconds")
     if kind == "DOT" and text[end : end + 1].isdigit() and "NUMBER" in accepts:
         return Flaw("syntax", "a number starts with a digit", start, end, fix=("Add the zero", "0."))
     if kind == "DOT" and text[end : end + 1].isalnum() and "DOT" not in accepts:

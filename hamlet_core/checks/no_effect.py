@@ -1,0 +1,45 @@
+"""`no-effect`: a constraint that no pipeline can break."""
+
+from collections.abc import Iterator
+
+from hamlet_core.checks.subject import Subject
+from hamlet_core.checks.wording import code, named
+from hamlet_core.explanation.wording import listed
+from hamlet_core.knowledge.profile import TASKS
+from hamlet_core.knowledge.rules import Rule
+from hamlet_core.syntax.diagnostic import Diagnostic
+from hamlet_core.syntax.terms import Items, Term, parts, show
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    """`forbidden([dt, rf], classification)` reads as two bans, and is none."""
+    steps, homes = subject.names("step", 0), dict[Term, set[Term]]()
+    for _, (step, operator) in subject.stated("operator"):
+        if operator not in steps:
+            homes.setdefault(operator, set()).add(subject.space.task if step in TASKS else step)
+    for rule, (items, scope) in subject.written("forbidden"):
+        if type(items) is Items and (len(items.items) > 1 or scope in homes):
+            by_step: dict[Term, list[Term]] = {}
+            for item in dict.fromkeys([*items.items, scope]):
+                if len(homes.get(item, ())) == 1:
+                    by_step.setdefault(*homes[item], []).append(item)
+            if clash := next((entry for entry in by_step.items() if len(entry[1]) > 1), None):
+                yield _never_together(rule, *clash, scope)
+    for rule, (items, _) in subject.written("mandatory_order"):
+        if len(parts(items)) == 1:
+            advice = "list two or more steps; to require one, use `mandatory`"
+            message = f"{named(rule)} orders nothing"
+            yield Diagnostic("no-effect", "warning", message, rule.argument_span(0), "only one step", help=advice)
+
+
+def _never_together(rule: Rule, step: Term, operators: list[Term], scope: Term) -> Diagnostic:
+    first = show(operators[0])
+    example = f"forbidden([], {first})" if step in TASKS else f"forbidden([{first}], {show(scope)})"
+    return Diagnostic(
+        "no-effect",
+        "warning",
+        f"{named(rule)} forbids nothing",
+        rule.argument_span(0),
+        f"no pipeline has {listed(map(show, operators))} at once",
+        help=f"a list is forbidden as a whole; write one rule for each, as in {code(example)}",
+    )
