@@ -14,6 +14,7 @@ from hamlet_core.search.scoring import Objective
 _MOST_DRAWS, _FEWEST_DRAWS = 400, 100
 _MOST_WEIGHTS = 4_000_000  # draws times rows
 _SLOW_RIVALS = 6  # for a metric that scikit-learn computes, one draw at a time
+_UNBOUNDED = ("mutual_info_score", "positive_likelihood_ratio")
 _MOST_RIVALS = 100
 _MOST_CELLS = 2_000_000  # of the rivals' outputs
 
@@ -79,12 +80,23 @@ class Bootstrap:
         metric = self._objective.metric
         if metric.startswith("neg_"):
             high = min(high, 0.0)
-        elif metric not in ("mutual_info_score", "positive_likelihood_ratio"):
-            high = min(high, 1.0)
-            if METRICS[metric].task == "classification":
-                # Resampling cannot show a mistake that was never made. This is the rule of three.
-                low = max(min(low, value - 3 / self._units), -1.0 if value < 0 or low < 0 else 0.0)
+        elif metric not in _UNBOUNDED:
+            least = self._least_doubt()
+            low, high = min(low, value - least), min(1.0, max(high, value + least))
+            if metric in OF_TALLY and metric != "matthews_corrcoef":
+                low = max(low, 0.0)
         return Estimate(value, float(min(low, value)), float(max(high, value)), method)
+
+    def _least_doubt(self) -> float:
+        """Resampling cannot show a mistake that was never made. The rule of three says how many may yet come."""
+        metric = METRICS[self._objective.metric]
+        if metric.task == "regression":
+            return 0.0
+        counts = np.bincount(self._y, minlength=self._objective.classes)
+        rows = counts[self._objective.positive] if metric.binary else len(self._y)
+        if self._objective.metric == "balanced_accuracy":
+            rows = counts[counts > 0].min() * np.count_nonzero(counts)
+        return 3 / max(3, min(self._units, int(rows)))
 
 
 def _selection_bias(whole: Array, left_out: Array) -> float:

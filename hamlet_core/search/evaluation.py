@@ -3,14 +3,13 @@
 import io
 import time
 from dataclasses import dataclass, field
-from functools import cached_property
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hamlet_core.search.formulas import Array
-from hamlet_core.search.operators import Builder
+from hamlet_core.search.operators import Builder, Prefix
 from hamlet_core.search.records import State
 from hamlet_core.search.scoring import Objective, mean_score
 from hamlet_core.space.configuration import Configuration
@@ -34,19 +33,18 @@ class Problem:
     objective: Objective
     builder: Builder
     estimators: tuple[type, ...] = ()  # a worker imports these on receiving them, and so not on a trial's time
-    _prefixes: dict[int, dict[Any, Any]] = field(default_factory=dict, repr=False)
+    # Growing parts of the first fold, on which a hopeless trial is found out cheaply. A small table has none.
+    samples: list[Split] = field(init=False, default_factory=list)
+    truths: list[Array] = field(init=False, default_factory=list)  # the target of each fold's test rows
+    _prefixes: dict[int, dict[str, Prefix]] = field(init=False, default_factory=dict, repr=False)
 
-    @cached_property
-    def samples(self) -> list[Split]:
-        """Growing parts of the first fold, on which a hopeless trial is found out cheaply. None on a small table."""
+    def __post_init__(self) -> None:
+        # Nothing is left for later, as other threads pickle this while the search reads it.
         train, test = self.splits[0]
-        sizes = [size for power in range(8, 0, -1) if (size := len(train) // _SAMPLE_GROWTH**power) >= _SMALLEST_SAMPLE]
-        return [(self._thinned(train, size), self._thinned(test, _MOST_SAMPLE_TESTS)) for size in sizes]
-
-    @cached_property
-    def truths(self) -> list[Array]:
-        """The target of each fold's test rows."""
-        return [self.y[test] for _, test in self.splits]
+        for power in range(8, 0, -1):
+            if (size := len(train) // _SAMPLE_GROWTH**power) >= _SMALLEST_SAMPLE:
+                self.samples.append((self._thinned(train, size), self._thinned(test, _MOST_SAMPLE_TESTS)))
+        self.truths.extend(self.y[test] for _, test in self.splits)
 
     def by_fold(self, outputs: Array) -> list[Array]:
         """Cut out-of-fold outputs, which follow the folds' test rows in turn, back into folds."""

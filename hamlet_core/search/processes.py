@@ -148,7 +148,7 @@ class ProcessPool:
             worker = _Worker()
             self._workers.add(worker)
         ready, task = False, None
-        with suppress(*_BROKEN):
+        try:
             ready = worker.ask(self._shared.result())
             while task := self._tasks.get():
                 task.future.set_running_or_notify_cancel()
@@ -160,6 +160,10 @@ class ProcessPool:
                 task = None
                 if worker.verdict:  # killed just as it answered
                     break
+        except _BROKEN:
+            pass
+        except Exception as error:  # were this thread to end, the search would wait for ever
+            worker.kill(WorkerLost(f"the worker could not be given its work: {error}"))
         cause = worker.bury()
         with self._lock:
             self._workers.remove(worker)

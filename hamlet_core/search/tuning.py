@@ -2,9 +2,6 @@
 
 from typing import Any
 
-from flaml.tune import sample
-from flaml.tune.searcher.flow2 import FLOW2
-
 from hamlet_core.space.configuration import Configuration, Domain, Value
 from hamlet_core.space.region import Region
 
@@ -16,6 +13,8 @@ class LocalSearch:
     """
 
     def __init__(self, region: Region, start: Configuration, fitness: float, seed: int) -> None:
+        from flaml.tune.searcher.flow2 import FLOW2  # slow, so it waits until the workers have something to do
+
         self._start = start
         self._domains: dict[str, Domain] = {}  # FLAML is given a flat space: it gets stuck in nested ones
         point = {}
@@ -79,6 +78,8 @@ def _index(domain: Domain, value: Value) -> int:
 
 
 def _sampler(domain: Domain) -> Any:
+    from flaml.tune import sample
+
     if domain.kind == "choice":
         indices = sample.choice(range(len(domain.values)))
         indices.ordered = all(type(value) in (int, float) for value in domain.values)

@@ -101,6 +101,13 @@ def test_a_worker_that_outgrows_memory_is_replaced():
         assert modest.result() == 0
 
 
+def test_workers_that_cannot_start_fail_the_task_rather_than_leave_it_waiting():
+    with closing(ProcessPool(1)) as pool:
+        pool.share(lambda: "pickle refuses this")
+        with pytest.raises(hamlet_core.HamletError, match=r"cannot start a worker process.*pickle"):
+            pool.submit(misbehaving.hoard, 0, 600).result()
+
+
 @posix
 def test_a_full_disk_ends_the_run_with_a_message_and_loses_nothing(project):
     import resource
