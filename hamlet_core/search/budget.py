@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil, inf
 
 from hamlet_core.analysis import Analysis
@@ -15,6 +15,7 @@ DEFAULT_SECONDS = 60.0
 
 _CLOSING = 0.5  # seconds for the estimate, the model's file and the advice
 _BLEND_SHARE = 0.2  # of the budget, at most, for fitting a blend's other members
+_LONGEST_START = 30.0  # seconds that workers get for it; after that the budget runs without them
 _HANG = 120.0  # seconds, on a small table
 _CELLS_A_SECOND = 10_000
 
@@ -50,7 +51,7 @@ class Budget:
     workers: int
     cells: int
     large: bool
-    ready: float = inf  # when the first trial began
+    ready: float = field(default_factory=lambda: time.time() + _LONGEST_START)  # when the first trial began, or should
 
     @property
     def repeatable(self) -> bool:

@@ -22,6 +22,7 @@ from hamlet_core.errors import HamletError
 from hamlet_core.search.pool import R, T, WorkerLost
 
 _MOST_JOBS = 8  # by default; each worker holds the table and the libraries
+_LONGEST_START = 300  # seconds
 _PATROL = 0.1  # seconds
 _ONE_THREAD = dict.fromkeys(
     (
@@ -137,7 +138,8 @@ class ProcessPool:
                 ready, cause = False, error
             false_starts = 0 if ready else false_starts + 1
             if false_starts == 3 and (task := self._tasks.get()):
-                task.future.set_exception(HamletError(f"cannot start a worker process: {cause}"))
+                why = "it does not answer" if isinstance(cause, TimeoutError) else cause
+                task.future.set_exception(HamletError(f"cannot start a worker process: {why}"))
                 return
 
     def _see_through(self) -> tuple[bool, Exception | None]:
@@ -149,7 +151,9 @@ class ProcessPool:
             self._workers.add(worker)
         ready, task = False, None
         try:
-            ready = worker.ask(self._shared.result())
+            shared = self._shared.result()
+            worker.deadline = time.monotonic() + _LONGEST_START
+            ready, worker.deadline = worker.ask(shared), float("inf")
             while task := self._tasks.get():
                 task.future.set_running_or_notify_cancel()
                 worker.deadline = time.monotonic() + task.limit

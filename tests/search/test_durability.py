@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import time
+from concurrent.futures import Future
 from contextlib import closing
 
 import psutil
@@ -11,7 +12,7 @@ import pytest
 
 import hamlet_core
 from hamlet_core.search.leaderboard import comparable_runs, leaderboard, open_store
-from hamlet_core.search.pool import WorkerLost
+from hamlet_core.search.pool import InlinePool, WorkerLost
 from hamlet_core.search.processes import ProcessPool
 from tests.search import misbehaving
 
@@ -106,6 +107,13 @@ def test_workers_that_cannot_start_fail_the_task_rather_than_leave_it_waiting():
         pool.share(lambda: "pickle refuses this")
         with pytest.raises(hamlet_core.HamletError, match=r"cannot start a worker process.*pickle"):
             pool.submit(misbehaving.hoard, 0, 600).result()
+
+
+def test_the_time_limit_holds_when_no_worker_ever_gets_ready(project, monkeypatch):
+    monkeypatch.setattr("hamlet_core.search.budget._LONGEST_START", 0)
+    monkeypatch.setattr(InlinePool, "submit", lambda *_: Future())
+    with pytest.raises(hamlet_core.HamletError, match="finished in time"):
+        project.search(budget=0.1)
 
 
 @posix
