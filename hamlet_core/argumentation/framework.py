@@ -205,12 +205,19 @@ class _Labeller:
 
     def _some(self, claim: Claim, bits: int) -> Hashable:
         """The node for a claim's arguments of these strengths. Halving makes large sets share their parts."""
-        low, high = (bits & -bits).bit_length() - 1, bits.bit_length() - 1
-        key = claim, low, high, bits >> low
+        _, low, high, _ = key = _set_key(claim, bits)
         if node := self.nodes.get(key):
             return node
         if low == high:
             return self._any_argument(key, self.by_strength[claim][1][low])
-        shift = (low ^ high).bit_length() - 1
-        lower = bits & ((1 << (high >> shift << shift)) - 1)
+        lower = bits ^ 1 << high  # along a chain of preferences, each set is the one before and one more
+        if _set_key(claim, lower) not in self.nodes:
+            shift = (low ^ high).bit_length() - 1
+            lower = bits & ((1 << (high >> shift << shift)) - 1)
         return self._any_of(key, (self._some(claim, lower), self._some(claim, bits ^ lower)))
+
+
+def _set_key(claim: Claim, bits: int) -> tuple[Claim, int, int, int]:
+    """The lowest and the highest bit are part of it, since large powers of two hash alike."""
+    low = (bits & -bits).bit_length() - 1
+    return claim, low, bits.bit_length() - 1, bits >> low

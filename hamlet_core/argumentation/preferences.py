@@ -6,6 +6,7 @@ ends in, is one bit, so that one argument is compared with thousands by a few in
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from hamlet_core.argumentation.arguments import Argument, Link
 from hamlet_core.knowledge.rules import Origin
@@ -74,7 +75,6 @@ class Ordering:
             self._of_origin[rank[1]] |= 1 << bit
             self._lifted_by[rank[2]] |= 1 << bit
         self._under = self._reach(preferences.beats)
-        self._over = self._reach(preferences.beaten_by)
         named = preferences.beaten_by.keys() & preferences.built_in
         self._over_lifted = {name: _closure(name, preferences.beaten_by) for name in named}
         self._weaker: dict[int, int] = {}
@@ -101,6 +101,10 @@ class Ordering:
         """Whether the first is weaker than the second."""
         return bool(self.weaker_than(self.strength(other)) >> self.strength(argument) & 1)
 
+    @cached_property
+    def _over(self) -> dict[str, int]:
+        return self._reach(self._preferences.beaten_by)
+
     def _rank(self, link: Link) -> _Rank:
         rule, lifted_by = link
         label, sups = rule.logic.label, self._preferences
@@ -110,10 +114,10 @@ class Ordering:
     def _below(self, rank: _Rank) -> int:
         """The ranks below this one, by the first that orders them: `sup`, `sup` on a lifting rule, origin."""
         label, origin, lifted_by = rank
-        under, over = self._under.get(label or "", 0), self._over.get(label or "", 0)
-        lower_origin = self._under_origin[origin]
-        if not self._over_lifted:
-            return under | lower_origin & ~over if lower_origin else under
+        under, lower_origin = self._under.get(label or "", 0), self._under_origin[origin]
+        if not lower_origin and not self._over_lifted:
+            return under
+        over = self._over.get(label or "", 0)
         policy = self._of_origin.get(Origin.POLICY, 0)
         under_lifted = sum(self._lifted_by[name] for name, above in self._over_lifted.items() if label in above)
         over_lifted = self._over.get(lifted_by, 0) if lifted_by else 0

@@ -6,7 +6,7 @@ from hamlet_core.argumentation.arguments import Argument, Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.fixes import removal
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import MAX_RELATED, marked, named
+from hamlet_core.checks.wording import MAX_RELATED, named
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.syntax.diagnostic import Diagnostic
@@ -33,8 +33,8 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
                 "contradiction",
                 "error",
                 f"{named(rule)} contradicts {listed(map(named, others), 3) or 'itself'}",
-                *marked(argument),
-                tuple(map(marked, list(others.values())[:MAX_RELATED])),
+                *subject.marked(argument),
+                tuple(map(subject.marked, list(others.values())[:MAX_RELATED])),
                 ("facts, and what strict rules draw from them, cannot give way",),
                 "remove one, or make it a rule that can lose, as in `label :=> conclusion.`",
                 removal(rule),

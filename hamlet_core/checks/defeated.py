@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import MAX_RELATED, code, marked, named
+from hamlet_core.checks.wording import MAX_RELATED, code, named
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.diagnostic import Diagnostic, Label
@@ -51,7 +51,7 @@ def _hint(subject: Subject, rule: Rule, lost: list[Argument], whole: bool) -> Di
         scopes = (constraints[a.claim].scope if a.claim in constraints else None for a in defeats)
         cases = (scope or code(show(a.conclusion)) for a, scope in zip(defeats, scopes, strict=True))
         message += f" for {listed(dict.fromkeys(cases))}"
-    related = [marked(attacker) for attacker in list(winners.values())[:MAX_RELATED]]
+    related = [subject.marked(attacker) for attacker in list(winners.values())[:MAX_RELATED]]
     if preference := subject.compilation.priorities.get((next(iter(winners)).title, rule.title)):
         related.append(Label(preference.head_span, "decides between them"))
     span, label = (rule.span, "has no effect") if whole else (rule.head_span, "still applies otherwise")

@@ -7,7 +7,7 @@ from hamlet_core.argumentation.arguments import Argument, Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.fixes import removal
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import MAX_RELATED, marked, named
+from hamlet_core.checks.wording import MAX_RELATED, named
 from hamlet_core.errors import LimitError
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
@@ -25,6 +25,10 @@ _COST_OF_A_REGION = 10
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """The hint says that the rule can go. So it must take no part in a dispute, and the others must always hold."""
     rules = [rule for name in CONSTRAINTS for rule in subject.program.stating(name) if is_editable(rule)]
+    framework = subject.framework
+    at_odds = {argument.stated_by for claim in framework.rivals for argument in claim.arguments}
+    at_odds.update([argument.stated_by for argument in subject.disputed])
+    rules = [rule for rule in rules if rule not in at_odds and _stands_alone(subject, rule)]
     if not rules or subject.leaves_nothing:
         return
     prover = _Prover(subject)
@@ -36,23 +40,24 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if prover.work > _MAX_WORK:
             return
         try:
-            reasons = prover.reasons(rule) if rule.logic.name not in read and _is_at_peace(subject, rule) else None
+            reasons = prover.reasons(rule) if rule.logic.name not in read else None
         except LimitError:
             return
         if reasons:
             prover.dropped.add(rule)
-            labels = {argument.stated_by: marked(argument) for argument in reasons}
+            labels = {argument.stated_by: subject.marked(argument) for argument in reasons}
             message = f"{named(rule)} already follows from {listed(map(named, labels))}"
             related = tuple(labels.values())[:MAX_RELATED]
             yield Diagnostic("implied", "hint", message, rule.head_span, "adds nothing", related, fixes=removal(rule))
 
 
-def _is_at_peace(subject: Subject, rule: Rule) -> bool:
-    framework, arguments = subject.framework, subject.framework.by_rule.get(rule, ())
-    ranked = rule.label in framework.preferences.beats or rule.label in framework.preferences.beaten_by
-    if not arguments or ranked or not rule.logic.ground or rule.label in framework.undercutters:
-        return False
-    return all(a.status is Status.ACCEPTED and a.claim not in framework.rivals for a in arguments)
+def _stands_alone(subject: Subject, rule: Rule) -> bool:
+    """Whether it fires, in one way, and no other statement names it."""
+    framework, preferences = subject.framework, subject.framework.preferences
+    is_named = any(
+        rule.label in labels for labels in (preferences.beats, preferences.beaten_by, framework.undercutters)
+    )
+    return rule.logic.ground and rule in framework.by_rule and not is_named
 
 
 class _Prover:

@@ -6,7 +6,7 @@ from itertools import islice
 from hamlet_core.argumentation.arguments import Argument, Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.subject import Subject, is_editable
-from hamlet_core.checks.wording import code, marked, named
+from hamlet_core.checks.wording import code, named
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.space.blame import blame
@@ -64,7 +64,7 @@ def _blame(subject: Subject, algorithms: Sequence[str], claims: list[Claim]) -> 
 def _report(subject: Subject, blamed: _Blamed, algorithms: list[str]) -> Diagnostic | None:
     space, rivals = subject.space, subject.framework.rivals
     claims = [argument.claim for argument in blamed.values()]
-    labels = {rule: marked(blamed[rule]) for rule in sorted(blamed, key=subject.rank)}
+    labels = {rule: subject.marked(blamed[rule]) for rule in sorted(blamed, key=subject.rank)}
     rule, everything = subject.culprit(labels), subject.leaves_nothing
     contradicts = any(rival.status is Status.ACCEPTED for claim in claims for rival in rivals.get(claim, ()))
     if not is_editable(rule) or contradicts or any(_has_own_diagnostic(subject, space.constraints[c]) for c in claims):

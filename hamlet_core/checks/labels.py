@@ -1,6 +1,7 @@
 """`duplicate-label`, `unknown-label` and `cannot-undercut`: labels, and the statements that name them."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from hamlet_core.checks.fixes import removal
 from hamlet_core.checks.misnaming import Use, unknown, use_of
@@ -15,15 +16,14 @@ from hamlet_core.syntax.tree import Kind
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """Every label names one rule, and every name is a label."""
-    for label, rules in subject.program.labels.items():
+    labels = subject.program.labels
+    for label, rules in labels.items():
         if len(rules) > 1:
             yield from _duplicates(subject, label, rules)
     yield from _unknown(subject)
-    defeasible = {
-        r.label for rules in subject.program.labels.values() for r in rules if r.logic.kind is Kind.DEFEASIBLE
-    }
+    is_defeasible = cache(lambda label: any(r.logic.kind is Kind.DEFEASIBLE for r in labels.get(label, ())))
     for rule, label in undercuts(subject):
-        if label not in defeasible and (found := _cannot_undercut(subject, rule, label)):
+        if not is_defeasible(label) and (found := _cannot_undercut(subject, rule, label)):
             yield found
 
 

@@ -18,7 +18,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if operator not in steps:
             homes.setdefault(operator, set()).add(subject.space.task if step in TASKS else step)
     for rule, (items, scope) in subject.written("forbidden"):
-        if type(items) is Items and (len(items.items) > 1 or scope in homes):
+        if type(items) is Items and not homes.keys().isdisjoint(items.items):
             by_step: dict[Term, list[Term]] = {}
             for item in dict.fromkeys([*items.items, scope]):
                 if len(homes.get(item, ())) == 1:

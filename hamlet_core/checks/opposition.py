@@ -19,7 +19,7 @@ class Opposition:
         self._framework = framework
         self._members: dict[tuple[Claim, Status], list[Argument]] = {}
         self._groups: dict[tuple[Claim, Status], tuple[int, dict[int, list[Argument]]]] = {}
-        self._equals: dict[tuple[Claim, int], list[Argument]] = {}
+        self._equals: dict[tuple[Claim, int], tuple[Argument, ...]] = {}
 
     def members(self, claim: Claim, status: Status) -> list[Argument]:
         """The claim's arguments of this status."""
@@ -52,16 +52,16 @@ class Opposition:
                 for strength in bits(present & ~ordering.weaker_than(ordering.strength(argument))):
                     yield from groups[strength]
 
-    def equals(self, argument: Argument) -> list[Argument]:
+    def equals(self, argument: Argument) -> tuple[Argument, ...]:
         """The first few undecided rivals of an undecided argument that are neither weaker nor stronger."""
-        if argument.status is not Status.UNDECIDED or argument.claim not in self._framework.rivals:
-            return []
+        if argument.claim not in self._framework.rivals:
+            return ()
         ordering = self._framework.ordering
         key = argument.claim, ordering.strength(argument)
         if key not in self._equals:
             rivals = islice(self.rebuttals(argument, Status.UNDECIDED), _MAX_SCANNED)
             equal = (rival for rival in rivals if not ordering.is_weaker(argument, rival))
-            self._equals[key] = list(islice(equal, MAX_RELATED + 1))
+            self._equals[key] = tuple(islice(equal, MAX_RELATED + 1))
         return self._equals[key]
 
     def _by_strength(self, claim: Claim, status: Status) -> tuple[int, dict[int, list[Argument]]]:

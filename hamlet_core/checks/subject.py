@@ -3,17 +3,18 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import cast
+from functools import cache, cached_property
 
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.opposition import Opposition
 from hamlet_core.compilation import Compilation
+from hamlet_core.explanation.wording import saying
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.syntax.diagnostic import Label
 from hamlet_core.syntax.spelling import Speller
-from hamlet_core.syntax.terms import Compound, Term, variables
+from hamlet_core.syntax.terms import Term, parts, variables
 
 
 def is_editable(rule: Rule) -> bool:
@@ -31,6 +32,7 @@ class Subject:
         self.space = compilation.space
         self.opposition = Opposition(compilation.framework)
         self.speller = Speller()
+        self._saying = cache(saying)
         self._stated: dict[str, list[tuple[Rule, tuple[Term, ...]]]] = {}
         self._names: dict[tuple[str, int], dict[str, None]] = {}
 
@@ -39,13 +41,16 @@ class Subject:
         if predicate not in self._stated:
             found = self._stated[predicate] = []
             for rule in self.program.stating(predicate):
-                heads = [rule.logic.head] if rule.logic.ground else self._instances(rule)
-                found += [(rule, cast(Compound, head).args) for head in heads]
+                if rule.logic.ground:
+                    found.append((rule, parts(rule.logic.head)))
+                else:
+                    found += [(rule, parts(head)) for head in self._instances(rule)]
         return self._stated[predicate]
 
     def written(self, *predicates: str) -> Iterator[tuple[Rule, tuple[Term, ...]]]:
         """The same, from the files that the user can change."""
-        return (entry for name in predicates for entry in self.stated(name) if entry[0].origin > Origin.SHIPPED)
+        shipped = Origin.SHIPPED  # an enum's member is slow to look up
+        return (entry for name in predicates for entry in self.stated(name) if entry[0].origin > shipped)
 
     def names(self, predicate: str, position: int) -> dict[str, None]:
         """The names that stand at a position of a predicate, in order."""
@@ -53,6 +58,11 @@ class Subject:
             terms = (args[position] for _, args in self.stated(predicate))
             self._names[predicate, position] = {term: None for term in terms if type(term) is str}
         return self._names[predicate, position]
+
+    def marked(self, argument: Argument) -> Label:
+        """The conclusion of the argument's rule, and what it asks for before any lifting."""
+        stated = argument if argument.rule is argument.stated_by else argument.derivation.premises[0]
+        return Label(argument.stated_by.head_span, self._saying(stated.conclusion))
 
     def culprit(self, rules: Iterable[Rule]) -> Rule:
         """The one of some rules to report on: the user's own before any other, and the latest of those."""
@@ -76,7 +86,14 @@ class Subject:
     @cached_property
     def disputed(self) -> list[Argument]:
         """The arguments that are not accepted."""
-        return [argument for argument in self.framework.arguments if argument.status is not Status.ACCEPTED]
+        accepted = Status.ACCEPTED
+        return [argument for argument in self.framework.arguments if argument.status is not accepted]
+
+    @cached_property
+    def undecided(self) -> list[Argument]:
+        """Those of them that are not defeated either."""
+        defeated = Status.DEFEATED
+        return [argument for argument in self.disputed if argument.status is not defeated]
 
     def may_be_unread(self, name: str) -> bool:
         """Whether a broken statement or a missing file might declare the name, so that its absence is an echo."""

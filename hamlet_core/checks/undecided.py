@@ -7,7 +7,7 @@ from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import code
 from hamlet_core.knowledge.values import SINGLE_VALUED
 from hamlet_core.syntax.diagnostic import Diagnostic
-from hamlet_core.syntax.terms import predicate, show
+from hamlet_core.syntax.terms import show
 
 _DECLARATIONS = SINGLE_VALUED | {"step", "operator"}
 
@@ -15,15 +15,10 @@ _DECLARATIONS = SINGLE_VALUED | {"step", "operator"}
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """An undecided constraint is tried both ways, but an undecided declaration is simply left out."""
     reported = set()
-    for argument in subject.disputed:
+    for argument in subject.undecided:
         rule = argument.stated_by
-        is_open = argument.status is argument.claim.status is Status.UNDECIDED
-        if (
-            is_open
-            and predicate(argument.conclusion)[0] in _DECLARATIONS
-            and is_editable(rule)
-            and rule not in reported
-        ):
+        is_open = rule.logic.name in _DECLARATIONS and argument.claim.status is Status.UNDECIDED
+        if is_open and is_editable(rule) and rule not in reported:
             reported.add(rule)
             message = f"{code(show(argument.conclusion))} is undecided, so it is left out"
             advice = "settle the conflict that it depends on; `hamletc explain` shows which"

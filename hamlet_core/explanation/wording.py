@@ -29,6 +29,8 @@ def in_words(constraint: Constraint) -> str:
             return f"puts {' before '.join(items) or 'nothing'}{' in order' * (len(items) < 2)} for {scope}"
         case "only":
             return f"allows only {listed(items)}"
+        case "requires":
+            return f"allows {items[0]} only where {shortened(str(constraint.values[0]))}"
     values = [repr(v).lower() if v is None or isinstance(v, bool) else str(v) for v in constraint.values]
     return f"narrows {items[1]} of {items[0]} to [{shortened(', '.join(values))}]"
 
@@ -39,6 +41,8 @@ def saying(conclusion: Term) -> str:
         return in_words(constraint)
     if type(conclusion) is Compound and conclusion.name == "undercut":
         return f"switches off {code(conclusion.args[0])}"
+    if type(conclusion) is Compound and conclusion.name == "isa":
+        return "puts {} below {}".format(*map(show, conclusion.args))
     return f"concludes {code(conclusion)}"
 
 
@@ -86,7 +90,7 @@ def listed(words: Iterable[str], most: int = MAX_NAMED) -> str:
     named = list(words)
     if len(named) > most:
         named[most - 1 :] = [f"{len(named) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
+    return f"{', '.join(named[:-1])} and {named[-1]}" if len(named) > 1 else "".join(named)
 
 
 def counted(number: int, noun: str) -> str:
