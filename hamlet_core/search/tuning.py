@@ -78,7 +78,7 @@ def _index(domain: Domain, value: Value) -> int:
 
 
 def _sampler(domain: Domain) -> Any:
-    from flaml.tune import sample
+    import flaml.tune.sample as sample
 
     if domain.kind == "choice":
         indices = sample.choice(range(len(domain.values)))
