@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hamlet_core.argumentation.status import Status
     from hamlet_core.errors import DataError, HamletError
     from hamlet_core.estimators import HamletClassifier, HamletRegressor
+    from hamlet_core.knowledge.conditions import register_condition
     from hamlet_core.search.model import load
     from hamlet_core.space.configuration import Pipeline
 
@@ -25,6 +26,7 @@ _HOMES = {
     "Status": "argumentation.status",
     "analyze": "api",
     "load": "search.model",
+    "register_condition": "knowledge.conditions",
 }
 __all__ = [
     "Analysis",
@@ -36,6 +38,7 @@ __all__ = [
     "Status",
     "analyze",
     "load",
+    "register_condition",
 ]
 
 

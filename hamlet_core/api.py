@@ -1,6 +1,7 @@
 """Analysing a rule file from Python."""
 
 import re
+from collections.abc import Sequence
 from os import PathLike
 from os.path import isfile
 from pathlib import Path
@@ -22,13 +23,15 @@ def analyze(
     budget: float | None = None,
     trials: int | None = None,
     seed: int | None = None,
+    plan: Sequence[str] | None = None,
 ) -> Analysis:
     """Analyse rules, given as text or as a file's path. The keywords replace the file's settings.
 
     Mistakes in the rules are in the result's `diagnostics`. A file that cannot be read raises HamletError.
     """
     paths = Path(data) if data else None, target, Path(policy) if policy else None
-    options = Options(*paths, metric=metric, budget=budget, trials=trials, seed=seed)
+    steps = None if plan is None else tuple(plan)
+    options = Options(*paths, metric=metric, budget=budget, trials=trials, seed=seed, plan=steps)
     return analyze_source(as_source(rules), options, read_profile)
 
 

@@ -27,6 +27,7 @@ from hamlet_core.space.configuration import DomainKind
 from hamlet_core.space.conflicts import MAX_CONFLICTS, conflicts
 from hamlet_core.space.constraints import Constraint, constraint_of
 from hamlet_core.space.declarations import MAX_OPERATORS, declare
+from hamlet_core.space.guards import TOO_TIED
 from hamlet_core.space.orderings import MAX_STEPS
 from hamlet_core.space.space import Space
 from hamlet_core.syntax.diagnostic import Diagnostic
@@ -108,7 +109,8 @@ def compile_program(assembly: Assembly) -> tuple[Compilation, list[Diagnostic]]:
 
     values = _values([claim for name in named if name in SINGLE_VALUED for claim in named[name]], program)
     settings = settings_from(values, stated.task, stated.data, stated.ignored)
-    accepted = (c for name in ("step", "operator") for c in named.get(name, ()) if c.status is Status.ACCEPTED)
+    declaring = ("step", "operator", "isa")
+    accepted = (c for name in declaring for c in named.get(name, ()) if c.status is Status.ACCEPTED)
     space = Space(declare(settings.task, (cast(Compound, c.conclusion) for c in accepted), values), constraints)
     if too_large := _past_limits(space, named, root):
         diagnostics.append(too_large)
@@ -174,7 +176,8 @@ def _past_limits(space: Space, named: dict[str, list[Claim]], root: Source) -> D
     try:
         space.counts()
     except LimitError as error:
-        culprit = next((c for c, constraint in space.constraints.items() if len(constraint.items) > 1), None)
+        tying = (c for c, constraint in space.constraints.items() if len(constraint.items) > 1)
+        culprit = next(reversed(named["requires"]) if str(error) == TOO_TIED else tying, None)
         span = culprit.best.stated_by.head_span if culprit else Span(root, 0, 0)
         advice = "put the steps in one `mandatory_order`, or declare fewer steps"
         return Diagnostic("limit", "error", str(error), span, help=advice)

@@ -65,10 +65,11 @@ def _table(entries: list[Entry], metric: str, values: bool) -> Iterator[str]:
 
 def _remark(entry: Entry, values: bool) -> str:
     trial = entry.trial
+    lost_race = trial.state == "pruned" and not trial.reason
     remarks = [
         "" if entry.status is Status.ACCEPTED else str(entry.status),
         "under a floor" if entry.under_floor else "",
-        f"after {counted(len(trial.folds), 'fold') if trial.folds else 'a sample'}" if trial.state == "pruned" else "",
+        f"after {counted(len(trial.folds), 'fold') if trial.folds else 'a sample'}" if lost_race else "",
         trial.reason,
         *(f"{stage.operator}: {values_in(stage)}" for stage in trial.configuration.stages if values and stage.values),
     ]

@@ -11,7 +11,7 @@ from hamlet_core.knowledge.settings import Settings, chosen_task, data_request, 
 from hamlet_core.knowledge.unreadable import neighbours, unreadable
 from hamlet_core.knowledge.values import SINGLE_VALUED, Stated, Values, choose
 from hamlet_core.syntax.source import Source
-from hamlet_core.syntax.terms import Compound, name_of, parts, quote
+from hamlet_core.syntax.terms import Compound, name_of, parts, quote, show
 from hamlet_core.syntax.tree import Kind
 
 COMMAND_LINE = "<command line>"
@@ -30,6 +30,7 @@ class Options(NamedTuple):
     budget: float | None = None
     trials: int | None = None
     seed: int | None = None
+    plan: tuple[str, ...] | None = None
 
 
 class Assembly(NamedTuple):
@@ -93,6 +94,8 @@ def _command_line(options: Options, values: Values) -> str:
         lines.append(f"dataset({quote(str(path))}, {quote(target)}).")
     if options.metric is not None:
         lines.append(f"metric({quote(options.metric)}).")
+    if options.plan is not None:
+        lines.append(f"plan([{', '.join(map(show, options.plan))}]).")
     numbers = {"budget": options.budget, "trials": options.trials, "seed": options.seed}
     lines += [f"{name}({number})." for name, number in numbers.items() if number is not None]
     return "\n".join(lines)

@@ -56,6 +56,7 @@ def _learner(paths: str | dict[Task, str], summary: str, gaps: bool = False, **o
 
 
 _SCALERS = "sklearn.preprocessing."
+_OURS = "hamlet_core.search.transformers."
 
 OPERATORS: dict[str, OperatorSpec] = {
     "simple_imputer": _step(
@@ -95,6 +96,12 @@ OPERATORS: dict[str, OperatorSpec] = {
     ),
     "kernel_pca": _step("features", "sklearn.decomposition.KernelPCA", "Finds curved directions, through a kernel."),
     "polynomial": _step("features", _SCALERS + "PolynomialFeatures", "Adds the products of columns."),
+    "gram_matrix": _step(
+        "features", _OURS + "GramMatrix", "Replaces the columns by each row's dot products with the training rows."
+    ),
+    "random_subset": _step(
+        "features", _OURS + "RandomSubset", "Keeps `k` columns at random; each `draw` keeps others.", gaps=True
+    ),
     "ordinal_encoder": _step(
         "encoding", "", "Changes nothing, since categories become numbers before the pipeline.", gaps=True
     ),

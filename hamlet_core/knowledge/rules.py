@@ -25,7 +25,7 @@ from hamlet_core.syntax.terms import (
 from hamlet_core.syntax.tree import Clause, Flaw, Kind, Node
 
 ALIASES = {"lightboost": "lightgbm"}  # other spellings of operators
-_OPERATOR_SORTS = frozenset({"operator", "algorithm", "scope", "step or operator"})
+_OPERATOR_SORTS = frozenset({"operator", "algorithm", "scope", "step or operator", "kin"})
 _NAME_SORTS = _OPERATOR_SORTS | {"step", "label", "metric", "task"}
 
 
@@ -201,7 +201,7 @@ def _misfit_flaw(literal: Compound, node: Node, path: tuple[int, ...], expected:
         fix = "Make it a list", f"[{show(at.term)}]"
     elif type(at.term) is str and sort.fits(Text(at.term)):
         fix = "Put it in quotes", quote(at.term)
-    elif type(at.term) is str:
+    elif type(at.term) is str and sort.name != "condition":
         from difflib import get_close_matches
 
         words = [word for word in sort.expected.replace(",", "").split() if sort.fits(word)]

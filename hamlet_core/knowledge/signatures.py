@@ -224,6 +224,8 @@ SIGNATURES: dict[str, Parameters] = {
         "tol": NON_NEGATIVE,
     },
     "PolynomialFeatures": {"degree": COUNT | list_of(whole(0)), "include_bias": FLAG, "interaction_only": FLAG},
+    "GramMatrix": {},
+    "RandomSubset": {"draw": whole(1, 10_000), "k": COUNT | NONE},
     "NearMiss": _UNDER | {"n_neighbors": COUNT, "n_neighbors_ver3": COUNT, "version": whole(1, 3)},
     "SMOTE": _OVER | {"k_neighbors": COUNT},
     "RandomOverSampler": _OVER | {"shrinkage": NON_NEGATIVE | NONE},

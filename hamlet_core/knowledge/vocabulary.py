@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hamlet_core.knowledge.conditions import expected_condition, is_condition
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.syntax.terms import Compound, Items, Term, Text, Variable, parts
 
 DOMAIN_KINDS = ("choice", "randint", "uniform", "loguniform", "lograndint")
 LIFTED = {"hc2": "mandatory", "hc3": "forbidden", "hc4": "mandatory_order"}
-CONSTRAINTS = frozenset({*LIFTED.values(), "only", "restrict"})
+CONSTRAINTS = frozenset({*LIFTED.values(), "only", "restrict", "requires"})
 DATA_FLAGS = {
     "missing_values": "Some column that reaches a model has a gap.",
     "categorical_features": "Some column that reaches a model holds categories.",
@@ -94,6 +95,8 @@ _OPERATOR = Sort("operator", "an operator's name", _is_name)
 _ALGORITHM = Sort("algorithm", "an operator of the task", _is_name)
 _SCOPE = Sort("scope", "the task, or one of its operators", _is_name)
 _PARTS = _list_of(Sort("step or operator", "a step or an operator", _is_name), "a list of steps or operators")
+_KIN = Sort("kin", "a step, an operator or a parent of some", _is_name)
+_CONDITION = Sort("condition", "a condition", is_condition)
 _STEPS = _list_of(_STEP, "a list of steps")
 _HYPERPARAMETER = Sort("hyperparameter", "a hyperparameter's name", lambda term: type(term) in (str, Text))
 _VALUES = _list_of(Sort("value", "a value", _is_value), "a list of values, or `[low, high]`")
@@ -184,6 +187,27 @@ VOCABULARY: dict[str, Signature] = {
         "Narrows a hyperparameter's domain.",
         "restrict(dt, max_depth, [2, 4])",
     ),
+    "requires": Signature(
+        (("Operator", _KIN), ("Condition", _CONDITION)),
+        "The operator, or each one below it, may be added only where the condition holds at that point.",
+        "requires(pca, min_features(3))",
+    ),
+    "isa": Signature(
+        (("Child", _KIN), ("Parent", _KIN)),
+        "A plan or a `requires` that names the parent also means the child.",
+        "isa(lr, linear)",
+    ),
+    "plan": Signature(
+        (("Steps", _list_of(_KIN, "a list of steps, operators or parents", 1)),),
+        "What `hamletc synth` builds: any feature steps in order, then a model.",
+        "plan([normalization, features, classification])",
+        key=0,
+    ),
+    "branch": Signature(
+        (("Operator", _OPERATOR), ("Name", _HYPERPARAMETER)),
+        "`hamletc synth` gives each value of this choice a branch of its own, in place of tuning it.",
+        "branch(random_subset, draw)",
+    ),
     "dataset": Signature(
         (("Path", Sort("table", "a local path, in quotes", _is_path)), ("Target", _COLUMN)),
         "The table to learn from, and the column to predict.",
@@ -236,7 +260,7 @@ def misfit(literal: Term) -> tuple[tuple[int, ...], str] | None:
         if type(arg) is Variable:
             continue
         if not sort.fits(arg):
-            return (index,), sort.expected
+            return (index,), expected_condition(arg) if sort is _CONDITION else sort.expected
         for place, item in enumerate(parts(arg) if sort.item else ()):
             if sort.item and type(item) is not Variable and not sort.item.fits(item):
                 return (index, place), sort.item.expected

@@ -2,6 +2,8 @@
 
 import io
 import time
+from collections.abc import Iterator, MutableMapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
@@ -10,9 +12,10 @@ import numpy as np
 
 from hamlet_core.search.formulas import Array
 from hamlet_core.search.operators import Builder, Prefix
+from hamlet_core.search.preconditions import Need, Verdict, first_unmet
 from hamlet_core.search.records import State
 from hamlet_core.search.scoring import Objective, mean_score
-from hamlet_core.space.configuration import Configuration
+from hamlet_core.space.configuration import Configuration, Stage
 
 Split = tuple[Array, Array]  # training rows and test rows
 
@@ -36,6 +39,8 @@ class Problem:
     # Growing parts of the first fold, on which a hopeless trial is found out cheaply. A small table has none.
     samples: list[Split] = field(init=False, default_factory=list)
     truths: list[Array] = field(init=False, default_factory=list)  # the target of each fold's test rows
+    categories: tuple[bool, ...] = ()  # for each column, whether it stands for a category or a word
+    verdicts: dict[object, Verdict] = field(default_factory=dict, repr=False)  # of conditions on data
     _prefixes: dict[int, dict[str, Prefix]] = field(init=False, default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -53,17 +58,29 @@ class Problem:
     def outputs(self, configuration: Configuration, rung: int) -> Array:
         """Fit on one sample or fold, and predict its test rows."""
         train, test = [*self.samples, *self.splits][rung]
-        room = min(_MOST_PREFIXES, _CACHE_BYTES // (self.X.nbytes * len(self.splits)))
-        prefixes = self._prefixes.setdefault(rung, {})
-        try:
-            fitted = self.builder.fit(configuration, self.X[train], self.y[train], prefixes if room else None)
-        finally:
-            for key in list(prefixes)[:-room]:
-                del prefixes[key]
+        with self.prefixes(rung) as prefixes:
+            fitted = self.builder.fit(configuration, self.X[train], self.y[train], prefixes)
         outputs: Array = fitted.outputs(self.X[test], self.objective.classes)
         if not np.isfinite(outputs).all():
             raise ValueError("some predictions are not finite numbers")
         return outputs
+
+    def training(self, stages: Sequence[Stage], fold: int) -> Prefix:
+        """A fold's training rows, as they leave these pre-processing stages."""
+        train = self.splits[fold][0]
+        with self.prefixes(len(self.samples) + fold) as prefixes:
+            return self.builder.prefix(stages, self.X[train], self.y[train], prefixes)
+
+    @contextmanager
+    def prefixes(self, rung: int) -> Iterator[MutableMapping[str, Prefix] | None]:
+        """The pre-processing that was lately fitted on one sample or fold."""
+        room = min(_MOST_PREFIXES, _CACHE_BYTES // (self.X.nbytes * len(self.splits)))
+        prefixes = self._prefixes.setdefault(rung, {})
+        try:
+            yield prefixes if room else None
+        finally:
+            for key in list(prefixes)[:-room]:
+                del prefixes[key]
 
     def _thinned(self, rows: Array, size: int) -> Array:
         """About so many of the rows, with some of each class."""
@@ -82,6 +99,7 @@ class Job(NamedTuple):
     limit: float = inf  # it gives up on seeing that it would take more seconds than this,
     due: float = inf  # or that it could not be finished and fitted again by this time, in seconds since 1970
     refit: float = 0.0  # how long fitting again takes, as a share of the trial
+    needs: tuple[Need, ...] = ()  # unless the data meets these, no model is fitted
 
 
 class Outcome(NamedTuple):
@@ -101,7 +119,8 @@ def evaluate(problem: Problem, job: Job) -> Outcome:
     """Race a configuration over the samples and the folds. Whatever goes wrong becomes the outcome's reason."""
     start = time.perf_counter()
     try:
-        outcome = _race(problem, job)
+        unmet = first_unmet(problem, job.configuration, job.needs)
+        outcome = Outcome("pruned", 0, unmet) if unmet else _race(problem, job)
     except MemoryError:
         outcome = Outcome("failed", 0, "out of memory")
     except (Exception, SystemExit) as error:
@@ -118,6 +137,8 @@ def reason_for(error: BaseException) -> str:
 def below(bars: tuple[float, ...], samples: tuple[float | None, ...], folds: tuple[float | None, ...]) -> bool:
     """Whether a trial that has come this far has lost its race."""
     rung = len(samples) + len(folds) - 1
+    if rung < 0:  # a precondition kept it from the start
+        return True
     score = mean_score(folds) if folds else samples[-1]
     return rung < len(bars) and score is not None and score < bars[rung]
 

@@ -12,6 +12,8 @@ from hamlet_core.search.calls import EXPERIMENTAL
 from hamlet_core.search.modelfile import Part, Recipe
 from hamlet_core.search.operators import WRAPPERS
 
+_TRANSFORMERS = "hamlet_core.search.transformers"
+
 _OPENING = '''\
 """A model that HAMLET found, as plain Python. It learns from the training table, then predicts.
 
@@ -122,6 +124,9 @@ def script(recipe: Recipe) -> str:
     if wrappers:
         more, classes = _embedded("wrappers", {"Wrapper", *wrappers})
         imports, support = imports + more, classes + support
+    if steps := {path.rpartition(".")[2] for path in paths if path.startswith(_TRANSFORMERS)}:
+        more, classes = _embedded("transformers", steps)
+        imports, support = imports + more, classes + support
     sections = [
         _OPENING + "\n" + _import_lines([*_IMPORTS, *imports], paths) + "\n\n" + "\n".join(_constants(recipe)),
         "\n".join(_pipelines(recipe.parts)),
@@ -166,7 +171,8 @@ def _import_lines(lines: list[str], paths: Collection[str]) -> str:
     samples = any(path.startswith("imblearn.") for path in paths)
     named = [*paths, f"{'imblearn' if samples else 'sklearn'}.pipeline.Pipeline"]
     lines += [f"import {EXPERIMENTAL[path]}  # noqa: F401" for path in paths if path in EXPERIMENTAL]
-    lines += ["from {0} import {2}".format(*path.rpartition(".")) for path in named if not path.startswith(WRAPPERS)]
+    foreign = [path for path in named if not path.startswith((WRAPPERS, _TRANSFORMERS))]
+    lines += ["from {0} import {2}".format(*path.rpartition(".")) for path in foreign]
     ordered = sorted(set(lines), key=lambda line: (line.startswith("from"), line))
     standard = [line for line in ordered if re.split(r"[ .]", line)[1] in sys.stdlib_module_names]
     return "\n".join([*standard, "", *(line for line in ordered if line not in standard)])

@@ -105,7 +105,7 @@ def leaderboard(analysis: Analysis) -> list[Entry]:
 
 
 def rank(analysis: Analysis, trials: Iterable[Trial], metric: str) -> list[Entry]:
-    """Judge and sort trials. One whose operators now have other implementations is left out."""
+    """Judge and sort trials. One whose operators now have other implementations or conditions is left out."""
     space = analysis.space
     floors = floors_of(analysis.settings._replace(metric=metric))
     entries = [
@@ -121,9 +121,13 @@ def rank(analysis: Analysis, trials: Iterable[Trial], metric: str) -> list[Entry
 
 
 def implementations_of(configuration: Configuration, space: Space) -> dict[str, str]:
-    """The classes that the rules name for the configuration's operators."""
+    """The classes that the rules name for the configuration's operators, and the conditions on data that they set."""
     named = space.implementations
-    return {stage.operator: named[stage.operator] for stage in configuration.stages if stage.operator in named}
+    found = {stage.operator: named[stage.operator] for stage in configuration.stages if stage.operator in named}
+    for stage in configuration.stages:
+        if asked := space.asked_of(stage):
+            found[f"requires({stage.step})"] = ", ".join(sorted(map(str, asked.values())))
+    return found
 
 
 def _place(entry: Entry) -> tuple[object, ...]:

@@ -12,6 +12,7 @@ from hamlet_core.search.evaluation import Job, Outcome, evaluate, pack
 from hamlet_core.search.events import Listener, Progress
 from hamlet_core.search.leaderboard import implementations_of
 from hamlet_core.search.pool import Pool, WorkerLost
+from hamlet_core.search.preconditions import needs_of
 from hamlet_core.search.records import Run, Trial
 from hamlet_core.search.scoring import mean_score
 from hamlet_core.search.store import Store
@@ -73,7 +74,8 @@ class Loop:
             proposal = self.strategy.ask(limit)
             if proposal is None:
                 return
-            job = Job(proposal.idea.configuration, proposal.bars)
+            configuration = proposal.idea.configuration
+            job = Job(configuration, proposal.bars, needs=needs_of(self.space, configuration))
             if not budget.repeatable:
                 job = job._replace(limit=limit, due=budget.due if has_winner else inf, refit=budget.refit)
             self._flights.append(_Flight(proposal, self._proposed, limit, self.pool.submit(evaluate, job, limit)))

@@ -6,7 +6,7 @@ that reaches the step is known. Estimators' modules are imported when they are f
 
 import inspect
 import warnings
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
@@ -86,15 +86,8 @@ class Builder:
     ) -> Fitted:
         """Learn from these rows. `prefixes` keeps fitted pre-processing between calls on the same rows."""
         *stages, last = configuration.stages
-        active = [stage for stage in stages if stage.operator and self._path(stage.operator)]
-        prefix = Prefix((), X, y)
         with warnings.catch_warnings(action="ignore"):
-            for count, stage in enumerate(active, 1):
-                key = repr(active[:count])  # as tuples, 1 and 1.0 would be equal
-                known = prefixes.get(key) if prefixes is not None else None
-                prefix = known or self._advance(prefix, stage)
-                if prefixes is not None and not known:
-                    prefixes[key] = prefix
+            prefix = self.prefix(stages, X, y, prefixes)
             call = self._learner(last, stages, prefix)
             learner = call.make()
             learner.fit(prefix.X, prefix.y)
@@ -103,6 +96,26 @@ class Builder:
             [(s.name, s.estimator) for s in steps if s.estimator is not None]
         )
         return Fitted(configuration, tuple((step.name, step.call) for step in steps), pipeline, len(y))
+
+    def prefix(
+        self, stages: Sequence[Stage], X: Any, y: Any, prefixes: MutableMapping[str, Prefix] | None = None
+    ) -> Prefix:
+        """Fit pre-processing stages alone, going on from the longest prefix that is known."""
+        if not (active := self._active(stages)):
+            return Prefix((), X, y)
+        prefix = prefixes.get(self.key(active)) if prefixes is not None else None
+        if prefix is None:
+            prefix = self._advance(self.prefix(active[:-1], X, y, prefixes), active[-1])
+            if prefixes is not None:
+                prefixes[self.key(active)] = prefix
+        return prefix
+
+    def key(self, stages: Sequence[Stage]) -> str:
+        """Equal for stages that differ only in operators which leave the data as it is."""
+        return repr(self._active(stages))  # as tuples, 1 and 1.0 would be equal
+
+    def _active(self, stages: Sequence[Stage]) -> list[Stage]:
+        return [stage for stage in stages if stage.operator and self._path(stage.operator)]
 
     def _advance(self, prefix: Prefix, stage: Stage) -> Prefix:
         call = self._call(stage, prefix, learner=False)
@@ -113,7 +126,10 @@ class Builder:
             X = estimator.fit_transform(X, y)
         else:
             X = estimator.fit(X, y).transform(X)
-        return Prefix((*prefix.steps, Step(_step_name(stage.step), call, estimator)), X, y)
+        name = _step_name(stage.step)
+        if any(step.name == name for step in prefix.steps):  # a plan may repeat a step
+            name += f"-{len(prefix.steps) + 1}"
+        return Prefix((*prefix.steps, Step(name, call, estimator)), X, y)
 
     def _learner(self, last: Stage, stages: list[Stage], prefix: Prefix) -> Call:
         call = self._call(last, prefix, learner=True)

@@ -17,6 +17,7 @@ from hamlet_core.search.calls import resolve
 from hamlet_core.search.evaluation import Problem
 from hamlet_core.search.floors import floors_of
 from hamlet_core.search.operators import Builder
+from hamlet_core.search.preconditions import require_conditions
 from hamlet_core.search.scoring import Objective
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.region import Region
@@ -30,6 +31,7 @@ def make_builder(analysis: Analysis, allow_import: Collection[str] = ()) -> Buil
     space = analysis.space
     builder = Builder(space.task, analysis.settings.seed, space.implementations, frozenset(allow_import))
     builder.check(*_usable(space))
+    require_conditions(space, allow_import)
     return builder
 
 
@@ -42,7 +44,10 @@ def make_problem(analysis: Analysis, dataset: Dataset, folds: Folds, builder: Bu
             raise HamletError(f"`{metric}` {fault}")
     names = [name for group in _usable(analysis.space) for name in group if name in OPERATORS]
     paths = ["sklearn.pipeline.Pipeline", *(OPERATORS[name].estimators[dataset.task] for name in names)]
-    return Problem(dataset.X, dataset.y, folds.splits, objective, builder, tuple(map(resolve, filter(None, paths))))
+    estimators = tuple(map(resolve, filter(None, paths)))
+    plans = dataset.encoding.plans
+    categories = tuple(plan["kind"] not in ("numeric", "date") for plan in plans for _ in plan["features"])
+    return Problem(dataset.X, dataset.y, folds.splits, objective, builder, estimators, categories)
 
 
 def fingerprint(dataset: Dataset, folds: Folds, problem: Problem) -> str:

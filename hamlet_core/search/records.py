@@ -17,8 +17,8 @@ class Trial(NamedTuple):
     samples: tuple[float | None, ...]  # the scores after learning from growing parts of a large table
     others: dict[str, float | None]  # the metrics that have a floor
     seconds: float
-    reason: str  # why it failed or timed out
-    implementations: dict[str, str]  # of its operators that are not in the catalog
+    reason: str  # why it failed or timed out, or which precondition pruned it
+    implementations: dict[str, str]  # of its operators that are not in the catalog, and their conditions on data
     run: int
     number: int  # its place in the order in which its run proposed trials
     elapsed: float  # from its run's start to its own end

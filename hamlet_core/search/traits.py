@@ -101,6 +101,10 @@ def _leaving(operator: str, values: dict[str, Any], shape: Shape) -> Shape:
             return shape._replace(features=min(count, features))
         case "kernel_pca", _:
             return shape._replace(features=values.get("n_components", 50) or shape.rows, exact=False)
+        case "gram_matrix", _:
+            return shape._replace(features=shape.rows, exact=False)
+        case "random_subset", _:
+            return shape._replace(features=min(values.get("k") or features, features), exact=False)
         case "polynomial", _:
             degree = int(np.max(values.get("degree", 2)))
             return shape._replace(features=comb(features + degree, degree), exact=False)

@@ -2,17 +2,20 @@
 
 from typing import NamedTuple
 
+from hamlet_core.knowledge.conditions import NOT, STRUCTURAL, Condition
+from hamlet_core.knowledge.rules import ALIASES
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS
 from hamlet_core.space.configuration import Domain, DomainKind, Value
-from hamlet_core.syntax.terms import Compound, Items, Term, Text, name_of
+from hamlet_core.syntax.terms import Compound, Items, Term, Text, name_of, parts, predicate
 
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "none": None}
 
 
 class Constraint(NamedTuple):
-    """`kind` is the predicate. `scope` is an algorithm or the task, and None for `only` and `restrict`.
+    """`kind` is the predicate. `scope` is an algorithm or the task, and None for the other kinds.
 
     `items` are steps and operators; the algorithms of `only`; the operator and hyperparameter of `restrict`.
+    A `requires` has its subject as the one item, and its Condition as the one value.
     """
 
     kind: str
@@ -39,6 +42,17 @@ def values_of(term: Term) -> tuple[Value, ...]:
     return tuple(map(value_of, term.items))
 
 
+def condition_of(term: Term) -> Condition:
+    """The condition that a well-formed term states."""
+    name, args = predicate(term)[0], parts(term)
+    if name == NOT:
+        inner = condition_of(args[0])
+        return inner._replace(wanted=not inner.wanted)
+    if name in STRUCTURAL:
+        return Condition(name, (ALIASES.get(subject := name_of(args[0]), subject),))
+    return Condition(name, tuple(map(value_of, args)))
+
+
 def constraint_of(conclusion: Term) -> Constraint | None:
     """The constraint that a well-formed conclusion states, if it is one."""
     if type(conclusion) is not Compound or conclusion.name not in CONSTRAINTS:
@@ -46,6 +60,8 @@ def constraint_of(conclusion: Term) -> Constraint | None:
     kind, args = conclusion
     if kind == "restrict":
         return Constraint(kind, (name_of(args[0]), name_of(args[1])), None, values_of(args[2]))
+    if kind == "requires":
+        return Constraint(kind, (name_of(args[0]),), None, (condition_of(args[1]),))
     return Constraint(kind, args[0].items, args[1] if len(args) > 1 else None)  # type: ignore[arg-type, union-attr]
 
 

@@ -7,6 +7,7 @@ from hamlet_core.knowledge.profile import TASKS, Task
 from hamlet_core.knowledge.values import Values
 from hamlet_core.space.configuration import Domain, DomainKind
 from hamlet_core.space.constraints import make_domain, values_of
+from hamlet_core.space.hierarchy import Hierarchy
 from hamlet_core.syntax.terms import Compound, name_of
 
 MAX_OPERATORS = 1_000
@@ -20,10 +21,11 @@ class Declarations(NamedTuple):
     operators: dict[str, tuple[str, ...]]
     domains: dict[str, dict[str, Domain]]
     implementations: dict[str, str]
+    hierarchy: Hierarchy
 
 
 def declare(task: Task, accepted: Iterable[Compound], values: Values) -> Declarations:
-    """Gather `step` and `operator` conclusions, and the hyperparameters that have a type and a sound domain."""
+    """Gather `step`, `operator` and `isa` conclusions, and the hyperparameters that have a type and a sound domain."""
     statements = [(term.name, *map(name_of, term.args)) for term in accepted]
     named = dict.fromkeys(words[1] for words in statements if words[0] == "step")
     steps = tuple(step for step in named if step not in TASKS)
@@ -42,4 +44,6 @@ def declare(task: Task, accepted: Iterable[Compound], values: Values) -> Declara
             kind = cast(DomainKind | None, values.get("hyperparameter", *key[1:]))
             if kind and (domain := make_domain(kind, values_of(stated.term.args[2]))):
                 domains[key[1]][key[2]] = domain
-    return Declarations(task, steps, {s: tuple(names) for s, names in operators.items()}, domains, implementations)
+    by_step = {step: tuple(names) for step, names in operators.items()}
+    hierarchy = Hierarchy(by_step, ((words[1], words[2]) for words in statements if words[0] == "isa"))
+    return Declarations(task, steps, by_step, domains, implementations, hierarchy)

@@ -71,6 +71,14 @@ class Orderings:
         available &= ~(bit | self._before[step])
         return settle(available, required & ~bit, [exclusion & ~bit for exclusion in exclusions])
 
+    def tied(self, step: int) -> int:
+        """The steps that may not come after this one, or before it."""
+        return self._tied[step]
+
+    def ends(self, state: State) -> bool:
+        """Whether the algorithm may come next."""
+        return not state.required
+
     def possible(self, state: State) -> bool:
         """Whether any ordering is left. If one is, so is one of the required steps alone."""
         left = state.required

@@ -5,12 +5,15 @@ from functools import cached_property
 from itertools import combinations, islice, product
 from math import prod
 from random import Random
+from typing import Any
 
 from hamlet_core.errors import LimitError
-from hamlet_core.space.configuration import Configuration, Domain
+from hamlet_core.space.configuration import Configuration, Domain, Stage
 from hamlet_core.space.constraints import Constraint, narrow
 from hamlet_core.space.declarations import Declarations
+from hamlet_core.space.guards import Guarded, GuardedOrderings, guarded
 from hamlet_core.space.orderings import State, bits, orderings, settle
+from hamlet_core.space.requirements import Requirements, condition_in, guards_for, is_met
 
 MAX_COMBINATIONS = 20_000
 
@@ -31,11 +34,15 @@ class Region:
         self._required = 0
         self._bans: set[_Ban] = set()
         self._domains: dict[str, dict[str, Domain]] = {}
+        self._requirements: Requirements = {}  # those on structure
         for constraint in constraints:
             if constraint.scope in (None, algorithm):
                 self._apply(constraint)
-        self._orderings = orderings(tuple(self._before))
-        self._start = settle((1 << len(declared.steps)) - 1, self._required, self._exclusions())
+        self._orderings: Any = orderings(tuple(self._before))  # or their guarded form, which has states of its own
+        self._start: Any = settle((1 << len(declared.steps)) - 1, self._required, self._exclusions())
+        if self._requirements and self._start:
+            guards = guards_for(declared, algorithm, self._requirements, map(self._options, declared.steps), self._bans)
+            self._orderings, self._start = guarded(self._orderings, guards), Guarded(*self._start, frozenset([0]))
 
     @cached_property
     def empty(self) -> bool:
@@ -57,7 +64,7 @@ class Region:
         state = self._start
         for step in steps:
             state = self._place(state, self._index[step]) if step in self._index else None
-        return state is not None and not state.required
+        return state is not None and self._orderings.ends(state)
 
     def first(self, count: int, without: "Region | None" = None) -> list[Steps]:
         """The first pipelines, shortest first. `without` is a region inside this one to pass over."""
@@ -84,10 +91,12 @@ class Region:
         self, steps: Sequence[str], rng: Random, prefer: Mapping[str, str | None] | None = None
     ) -> tuple[str | None, ...]:
         """Operators for a pipeline of this region that are valid together: the preferred ones where possible."""
+        if isinstance(self._orderings, GuardedOrderings):
+            return self._assign_in_order(steps, rng, prefer or {})
         bans = [ban for ban in self._bans if all(step in steps for step, _ in ban)]
         chosen: dict[str, str | None] = {}
         for step in sorted(steps, key=lambda step: step not in (prefer or {})):
-            options: list[str | None] = [*self.operators(step)] or [None]
+            options = self._options(step)
             rng.shuffle(options)
             options.sort(key=lambda name: name != (prefer or {}).get(step))
             for name in options:
@@ -116,8 +125,40 @@ class Region:
             domains, given = self.domains(operator) if operator else {}, dict(values)
             if given.keys() != domains.keys() or not all(domains[name].holds(given[name]) for name in given):
                 return False
-        present = {(stage.step, name) for stage in stages for name in (stage.operator, None)}
-        return not any(ban <= present for ban in self._bans)
+        return self._fit_together(configuration.stages)
+
+    def admits(self, stages: Sequence[Stage]) -> bool:
+        """Whether a plan's operators meet every constraint. A step may repeat, and each time it is held to them."""
+        placed = 0
+        for stage in reversed(stages[:-1]):
+            if self._before[self._index[stage.step]] & placed:
+                return False
+            placed |= 1 << self._index[stage.step]
+        return not self._required & ~placed and self._fit_together(stages)
+
+    def _fit_together(self, stages: Sequence[Stage]) -> bool:
+        present = {(stage.step, name) for stage in stages[:-1] for name in (stage.operator, None)}
+        return not any(ban <= present for ban in self._bans) and all(
+            is_met(self._declared.hierarchy, condition, stages[:at])
+            for at, stage in enumerate(stages)
+            for condition in self._requirements.get(stage[:2], ())
+        )
+
+    def _options(self, step: str) -> list[str | None]:
+        return [*self.operators(step)] if self._declared.operators[step] else [None]
+
+    def _assign_in_order(
+        self, steps: Sequence[str], rng: Random, prefer: Mapping[str, str | None]
+    ) -> tuple[str | None, ...]:
+        options = [self._options(step) for step in steps]
+        costs = [  # one preference outweighs all the chance
+            [rng.random() - len(steps) * (name == prefer.get(step)) for name in names]
+            for step, names in zip(steps, options, strict=True)
+        ]
+        chosen = self._orderings.choose([self._index[step] for step in steps], costs)
+        if chosen is None:
+            raise ValueError(f"{list(steps)} is not in the region of {self.algorithm}")
+        return tuple(names[index] for names, index in zip(options, chosen, strict=True))
 
     def _apply(self, constraint: Constraint) -> None:
         kind, items = constraint.kind, constraint.items
@@ -132,6 +173,11 @@ class Region:
         elif kind == "only":
             if self.algorithm not in items:
                 self._forbid(())
+        elif kind == "requires":
+            condition = condition_in(constraint)
+            for step, operator in () if condition.on_data else self._declared.hierarchy.places(items[0]):
+                if step != self._declared.task or operator == self.algorithm:
+                    self._requirements.setdefault((step, operator), []).append(condition)
         elif items[1] in self._declared.domains.get(items[0], ()):
             operator, name = items
             if narrowed := narrow(self.domains(operator)[name], constraint.values):

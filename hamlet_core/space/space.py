@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
-from hamlet_core.space.configuration import Configuration, Pipeline
+from hamlet_core.knowledge.conditions import Condition
+from hamlet_core.space.configuration import Configuration, Pipeline, Stage
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.declarations import Declarations
 from hamlet_core.space.region import Region
+from hamlet_core.space.requirements import asks_the_data, binds, condition_in
 
 
 class Counts(NamedTuple):
@@ -25,7 +27,7 @@ class Space:
 
     def __init__(self, declared: Declarations, constraints: dict[Claim, Constraint]) -> None:
         self.declared = declared
-        self.task, self.steps, self.operators, self.domains, self.implementations = declared
+        self.task, self.steps, self.operators, self.domains, self.implementations, self.hierarchy = declared
         self.algorithms = declared.operators[declared.task]
         self.constraints = constraints  # all that have an argument, whatever its status
         self._regions: dict[tuple[str, Status], Region] = {}
@@ -46,6 +48,11 @@ class Space:
         """The constraints of at least this status that could attack the algorithm's pipelines."""
         claims = (*self._by_scope.get(None, ()), *self._by_scope.get(algorithm, ()))
         return [claim for claim in claims if claim.status >= least]
+
+    def asked_of(self, stage: Stage) -> dict[Claim, Condition]:
+        """The conditions on data, accepted or undecided, that the stage's operator must meet."""
+        binding = (claim for claim in self._on_data if binds(self.hierarchy, self.constraints[claim], stage))
+        return {claim: condition_in(self.constraints[claim]) for claim in binding}
 
     def status(self, point: Pipeline | Configuration) -> Status:
         """Defeated also stands for anything that is outside the space."""
@@ -88,6 +95,10 @@ class Space:
             for name in self.algorithms
             if None in scopes or name in scopes
         )
+
+    @cached_property
+    def _on_data(self) -> list[Claim]:
+        return [claim for claim in self.bearing_on("") if asks_the_data(self.constraints[claim])]
 
     @cached_property
     def _by_scope(self) -> dict[str | None, list[Claim]]:

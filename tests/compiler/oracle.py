@@ -1,6 +1,7 @@
 """The meaning of the language by brute force: every argument, every defeat and every configuration is listed.
 
 It shares no code with the compiler. A literal is a string; a constraint is (kind, items, scope).
+The items of a `requires` are its subject, the condition's name and argument, and whether it is wanted.
 """
 
 from itertools import combinations, permutations, product
@@ -46,6 +47,11 @@ def spell(literal):
     if isinstance(literal, str):
         return literal
     kind, items, scope = literal
+    if kind == "requires":
+        subject, name, argument, wanted = items
+        return f"requires({subject}, {f'{name}({argument})' if wanted else f'not({name}({argument}))'})"
+    if kind == "isa":
+        return f"isa({', '.join(items)})"
     return f"{kind}([{', '.join(items)}]{f', {scope}' if scope else ''})"
 
 
@@ -155,8 +161,17 @@ def label(theory):
     return best
 
 
-def attacks(constraint, steps, chosen, algorithm):
+def attacks(constraint, steps, chosen, algorithm, ancestry):
     kind, items, scope = constraint
+    if kind == "requires":
+        subject, name, argument, wanted = items
+        stages = zip((*steps, TASK), (*chosen, algorithm), strict=True)
+        known_as = [{*stage, *(parent for child, parent in ancestry if child in stage)} for stage in stages]
+        return name in ("previous", "contains") and any(
+            any(argument in other for other in known_as[:at][-1 if name == "previous" else 0 :]) != wanted
+            for at, names in enumerate(known_as)
+            if subject in names
+        )
     if kind == "only":
         return algorithm not in items
     if scope != algorithm:
@@ -176,11 +191,14 @@ def configurations(theory):
         for (conclusion, _), status in label(theory).items()
         if not isinstance(conclusion, str) and status != "defeated"
     ]
+    ancestry = closure(items for (kind, items, _), status in standing if (kind, status) == ("isa", "accepted"))
     names = [step for step in theory.operators if step != TASK]
     result = {}
     for steps in (steps for size in range(len(names) + 1) for steps in permutations(names, size)):
         for *chosen, algorithm in product(*(theory.operators[step] or [None] for step in (*steps, TASK))):
-            hits = {status for constraint, status in standing if attacks(constraint, steps, chosen, algorithm)}
+            hits = {
+                status for constraint, status in standing if attacks(constraint, steps, chosen, algorithm, ancestry)
+            }
             status = "defeated" if "accepted" in hits else "undecided" if hits else "accepted"
             result[steps, tuple(chosen), algorithm] = status
     return result

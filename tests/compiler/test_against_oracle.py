@@ -36,11 +36,12 @@ def test_labels_of_arguments(seed, tmp_path):
     assert min(seen[status] for status in oracle.ORDER) > 50
 
 
+@pytest.mark.parametrize("kinds", [theories.constraint, theories.precondition])
 @pytest.mark.parametrize("seed", range(4))
-def test_statuses_counts_lists_and_samples_of_pipelines(seed, tmp_path):
+def test_statuses_counts_lists_and_samples_of_pipelines(seed, kinds, tmp_path):
     rng = Random(seed)
     for _ in range(60):
-        theory = theories.constrained(rng)
+        theory = theories.constrained(rng, kinds)
         analysis = compiled(theory, tmp_path)
         assert_same_labels(theory, analysis)
         space, configurations = analysis.space, oracle.configurations(theory)
@@ -54,6 +55,7 @@ def test_statuses_counts_lists_and_samples_of_pipelines(seed, tmp_path):
             assert Counter(space.counts(algorithm)._asdict()) == Counter(own.values()), theory.text()
             region = space.allowed(algorithm)
             listed = region.first(1000)
+            assert region.empty == (not listed)
             assert sorted(listed) == sorted(steps for steps in own if own[steps] != "defeated")
             assert listed == sorted(listed, key=len)
             for steps in [region.sample(rng) for _ in listed[:5]]:

@@ -50,7 +50,19 @@ def constraint(rng, operators):
     return kind, tuple(dict.fromkeys(rng.sample(parts, rng.choice([1, 1, 2, 3])))), scope
 
 
-def constrained(rng):
+def precondition(rng, operators):
+    """A `requires` or an `isa`, or now and then a constraint of another kind."""
+    parts = [*operators, *(name for names in operators.values() for name in names), "group", "family"]
+    if (chance := rng.random()) < 0.2:
+        return "isa", (rng.choice([*parts, *ALGORITHMS]), rng.choice(["group", "family"])), None
+    if chance < 0.45:
+        return constraint(rng, operators)
+    name = rng.choice(["previous", "contains"] * 4 + ["min_features"])
+    argument = 3 if name == "min_features" else rng.choice(parts)
+    return "requires", (rng.choice([*parts, *ALGORITHMS, TASK]), name, argument, rng.random() < 0.5), None
+
+
+def constrained(rng, constraint=constraint):
     """Constraints of each kind on steps and operators, some of them resting on a disputed premise."""
     operators = {step: OPERATORS[step] for step in rng.sample(list(OPERATORS), rng.randint(2, 4))}
     rules = [Rule("yes", "a"), Rule("no", "-a")]
