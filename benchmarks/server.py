@@ -44,7 +44,8 @@ CAPABILITIES = {
     }
 }
 TABLE = Path(__file__).parent.parent / "examples" / "penguins.csv"
-SETTINGS = f'dataset("{TABLE.name}", "species").\nbudget(3600).\n'
+# The generated rules leave every pipeline of theirs undecided, and a run needs one that is accepted.
+TO_RUN = f'dataset("{TABLE.name}", "species").\nbudget(3600).\noperator(classification, extra_trees).\n'
 SCREEN = 60  # lines
 
 
@@ -144,7 +145,9 @@ def during_a_run(typist: Typist, rounds: int) -> dict[str, float]:
     """The same, from the first trial on."""
 
     def status(wanted: Callable[[Json], object]) -> None:
-        typist.client.wait(lambda message: message.get("method") == "hamlet/status" and wanted(message["params"]))
+        while (message := typist.client.wait(bool)).get("method") != "hamlet/status" or not wanted(message["params"]):
+            if message.get("method") == "window/showMessage" and message["params"]["type"] == 1:
+                raise RuntimeError(message["params"]["message"])
 
     typist.command("hamlet.run")
     status(lambda params: params["running"] and params["best"])
@@ -188,7 +191,7 @@ def main() -> None:
         if args.only in (None, "requests"):
             columns = {}
             for (name, typist), rounds in zip(ours.items(), (21, 3), strict=True):
-                typist.text += f"\n{SETTINGS}"
+                typist.text += f"\n{TO_RUN}"
                 typist.edit()
                 columns[name] = request_times(typist, rounds)
                 columns[f"{name}, during a run"] = during_a_run(typist, rounds)

@@ -32,11 +32,13 @@ class Positions:
 
     def pair(self, source: Source, offset: int) -> tuple[int, int]:
         """The line and the character of an offset."""
-        offset = min(offset, len(source.text))
-        line, column = source.position(offset)
-        if source.text.isascii():
-            return line, column
-        return line, self.units(source, offset) - self.units(source, offset - column)
+        text, starts = source.text, source.line_starts
+        if offset > len(text):
+            offset = len(text)
+        line = bisect_right(starts, offset) - 1
+        if text.isascii():
+            return line, offset - starts[line]
+        return line, self.units(source, offset) - self.units(source, starts[line])
 
     def position(self, source: Source, offset: int) -> types.Position:
         """The editor's name for an offset."""
@@ -47,7 +49,7 @@ class Positions:
         return types.Range(self.position(span.source, span.start), self.position(span.source, span.end))
 
     def plain_range(self, span: Span) -> dict[str, Any]:
-        """The same as JSON, for answers that hold thousands: lsprotocol's records cost ten times as much."""
+        """The same as JSON, for answers that hold thousands, where lsprotocol's records are slow."""
         line, character = self.pair(span.source, span.start)
         end_line, end_character = self.pair(span.source, span.end)
         return {"start": {"line": line, "character": character}, "end": {"line": end_line, "character": end_character}}
