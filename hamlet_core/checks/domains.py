@@ -13,7 +13,7 @@ from hamlet_core.knowledge.rules import Rule
 from hamlet_core.knowledge.values import Stated
 from hamlet_core.space.configuration import Domain, DomainKind
 from hamlet_core.space.constraints import make_domain, narrow, values_of
-from hamlet_core.syntax.diagnostic import Diagnostic, Edit, Fix, Label
+from hamlet_core.syntax.diagnostic import Diagnostic, Edit, Fix, Label, replacement
 from hamlet_core.syntax.terms import Term, parts, show
 
 
@@ -68,6 +68,8 @@ def _bad_range(rule: Rule, typed: Stated, name: str, items: tuple[Term, ...]) ->
         problem, expected = "has no values", "at least one value" if kind == "choice" else "`[low, high]`"
     elif len(items) != 2 or len(numbers) != 2:
         problem, expected, other_kind = "needs a range", "two numbers, `[low, high]`", "choice"
+        if len(items) == len(numbers) == 1 and rule.logic.ground:
+            fixes = [replacement(span, f"[{numbers[0]}, {numbers[0]}]")]
     elif numbers[0] > numbers[1]:
         problem, expected = "has its range reversed", "the lower end first"
         low, high = rule.argument_span(2, 1), rule.argument_span(2, 0)

@@ -11,13 +11,30 @@ from hamlet_core.knowledge.rules import Rule
 from hamlet_core.knowledge.vocabulary import DATA_COUNTS, DATA_FLAGS, VOCABULARY
 from hamlet_core.syntax.diagnostic import Diagnostic, Label
 from hamlet_core.syntax.source import Span
-from hamlet_core.syntax.terms import ASSUMPTION, COMPARISONS, NEGATION, Predicate, Term, negate, predicate, show
+from hamlet_core.syntax.terms import (
+    ASSUMPTION,
+    COMPARISONS,
+    NEGATION,
+    Predicate,
+    Term,
+    Variable,
+    negate,
+    predicate,
+    show,
+)
+
+_AT_MOST, _AT_LEAST = ("<", "=<", "<=", "="), (">", ">=", "=")
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """Only the first rule of a chain is reported, since mending it wakes the rest."""
     compilation, claims = subject.compilation, subject.framework.claims
-    idle = [rule for rule in compilation.unfired if is_editable(rule) and rule not in compilation.dormant]
+    idle = []
+    for rule in filter(is_editable, compilation.unfired):
+        if absurd := _absurdity(rule):
+            yield Diagnostic("never-fires", "warning", f"{named(rule)} can never apply", _body(rule), absurd)
+        elif rule not in compilation.dormant:
+            idle.append(rule)
     if not idle or subject.lacks_a_file:
         return
     variable = _varying_with_the_table(subject)
@@ -51,6 +68,26 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         advice = "state one of these premises as a fact"
         message = f"{named(rule)} can never apply"
         yield Diagnostic("never-fires", "warning", message, _body(rule), label, related, help=advice)
+
+
+def _absurdity(rule: Rule) -> str | None:
+    """Why no table could meet the premises: they ask for a flag and its opposite, or for bounds that cross."""
+    premises = rule.logic.premises
+    for flag in DATA_FLAGS:
+        if flag in premises and negate(flag) in premises:
+            return f"no table has both `{flag}` and `-{flag}`"
+    # A bound is a number and a nudge, which is not 0 where the number itself is excluded.
+    least: dict[Variable, tuple[float, int]] = {}
+    most: dict[Variable, tuple[float, int]] = {}
+    for sign, (left, right) in rule.logic.tests:
+        strict = int(sign in ("<", ">"))
+        for low, high in [(left, right)] * (sign in _AT_MOST) + [(right, left)] * (sign in _AT_LEAST):
+            if type(high) is Variable and isinstance(low, int | float):
+                least[high] = max(least.get(high, (low, strict)), (low, strict))
+            elif type(low) is Variable and isinstance(high, int | float):
+                most[low] = min(most.get(low, (high, -strict)), (high, -strict))
+    crossed = (variable for variable in least if variable in most and least[variable] > most[variable])
+    return next((f"no value of `{variable.name}` passes all of its comparisons" for variable in crossed), None)
 
 
 def _varying_with_the_table(subject: Subject) -> set[str]:

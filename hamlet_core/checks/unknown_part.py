@@ -90,6 +90,8 @@ def _operator(subject: Subject, name: str, uses: list[Use], role: str) -> Diagno
     if spec := OPERATORS.get(name):
         step = subject.space.task if spec.is_learner else spec.step or "STEP"
         message, advice = f"{code(name)} is not in the search space", f"to bring it in, add `operator({step}, {name}).`"
+        if subject.space.task not in spec.estimators:
+            advice = f"it works only for {next(iter(spec.estimators))}"
         return unknown("unknown-operator", "warning", message, uses, None, advice)
     severity: Severity = "error"
     if role == "algorithm":

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     elif (operator := ALIASES.get(name, name)) in OPERATORS:
         print("\n".join(_operator(operator)))
     else:
-        raise HamletError(f"`{name}` is not a model file, an operator, or one of {' and '.join(shipped_names())}")
+        raise HamletError(f"`{name}` is not a model file, an operator, or one of {', '.join(shipped_names())}")
     return 0
 
 

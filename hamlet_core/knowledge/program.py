@@ -29,7 +29,7 @@ def shipped_names() -> list[str]:
 def shipped_path(name: str) -> Path:
     """The file behind `hamlet:NAME`."""
     if name not in (names := shipped_names()):
-        raise HamletError(f"`{name}` is not a shipped file; there are {' and '.join(names)}")
+        raise HamletError(f"`{name}` is not a shipped file; there are {', '.join(names)}")
     return SHIPPED_FOLDER / f"{name.removeprefix(SHIPPED_PREFIX)}.hamlet"
 
 
@@ -112,8 +112,7 @@ class Program:
                 self.includes[rule] = self._include(written, file)
                 yield self.includes[rule]
             except HamletError as error:
-                shipped = written.startswith(SHIPPED_PREFIX)
-                known = shipped_names() if shipped else neighbours(written, locate(written, file.source))
+                known = [*shipped_names(), *neighbours(written, locate(written, file.source))]
                 self.diagnostics.append(unreadable("include", rule, error, known))
 
     def _include(self, written: str, file: RuleFile) -> Source:

@@ -17,10 +17,16 @@ def unreadable(code: str, rule: Rule, error: HamletError, known: Iterable[str]) 
     span, advice = rule.argument_span(at_target), ""
     if isinstance(error, UnknownTarget):
         meant = error.meant
-    elif meant := Speller().closest(name_of(parts(rule.logic.head)[0]), list(known), likeness=0.8):
+    elif meant := _closest(name_of(parts(rule.logic.head)[0]), list(known)):
         advice = f"did you mean `{quote(meant)}`?"
     fixes = (replacement(span, quote(meant)),) if meant and rule.origin is not Origin.COMMAND_LINE else ()
     return Diagnostic(code, "error", str(error), span, help=advice, fixes=fixes)
+
+
+def _closest(written: str, known: list[str]) -> str | None:
+    """A file's ending, or the `hamlet:` before a shipped name, is easily left out."""
+    whole = (name for name in known if written in (os.path.splitext(name)[0], name.partition(":")[2]))
+    return next(whole, None) or Speller().closest(written, known, likeness=0.8)
 
 
 def neighbours(written: str, path: Path) -> list[str]:
