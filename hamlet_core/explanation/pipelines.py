@@ -7,7 +7,7 @@ from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import HamletError
 from hamlet_core.explanation.obstacles import Obstacles
-from hamlet_core.explanation.reasons import Reasoner, some
+from hamlet_core.explanation.reasons import UNOPPOSED, Reasoner, some
 from hamlet_core.explanation.remedies import Blocker, remedies
 from hamlet_core.explanation.tree import Explanation, Reason
 from hamlet_core.explanation.wording import code, counted, listed
@@ -58,7 +58,8 @@ def explain_algorithm(analysis: Analysis, algorithm: str) -> Explanation:
 
     def of_claim(claim: Claim) -> Reason:
         reason = reasoner.of_argument(claim.best)
-        return reason._replace(text=f"{reason.text}; {counted(attacked[claim], 'pipeline')}")
+        children = tuple(child for child in reason.children if child is not UNOPPOSED)
+        return reason._replace(text=f"{reason.text}; {counted(attacked[claim], 'pipeline')}", children=children)
 
     figures = listed(f"{count:,} {word}" for word, count in counts._asdict().items() if count)
     text = f"{code(algorithm)} has {counted(sum(counts), 'pipeline')}: {figures}"

@@ -15,6 +15,7 @@ from hamlet_core.explanation.remedies import Blocker, Goal, remedies
 from hamlet_core.explanation.tree import Explanation, Reason
 from hamlet_core.explanation.wording import code, counted, printable, shortened
 from hamlet_core.knowledge.rules import ALIASES, Rule, canonical
+from hamlet_core.knowledge.vocabulary import LIFTED
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.syntax.parser import parse_clause
 from hamlet_core.syntax.spelling import Speller
@@ -143,6 +144,8 @@ def _unknown(analysis: Analysis, term: Term) -> HamletError:
     if term in space.steps or any(term in operators for operators in space.operators.values()):
         example = Pipeline(() if term in space.algorithms else (name_of(term),), (*space.algorithms, "dt")[0])
         return HamletError(f"{code(term)} has a status only within a pipeline; ask about `{example}`")
+    if term in LIFTED:
+        return HamletError(f"{code(term)} is built in, and has no status; ask about a task-wide rule by its own label")
     alike = [conclusion for conclusion in claims if predicate(conclusion)[0] == predicate(term)[0]]
     if type(term) is Compound:
         known = [*map(show, (alike or list(claims))[:_MAX_COMPARED])]
@@ -151,6 +154,6 @@ def _unknown(analysis: Analysis, term: Term) -> HamletError:
     else:
         known = [*analysis.program.labels, *space.algorithms, *(c for c in claims if type(c) is str), *map(show, alike)]
     asked = shortened(show(term))
-    close = Speller().closest(name_of(term), known, likeness=0.5)
+    close = Speller().closest(name_of(term), known, likeness=0.5 if alike or type(term) is str else 0.7)
     what = "nothing concludes" if type(term) is Compound else "no rule is labelled or concludes"
     return HamletError(f"{what} `{asked}`; " + (f"did you mean `{printable(close)}`?" if close else _FORMS))

@@ -22,7 +22,7 @@ MAX_RULES = 16  # whose own reasons are given
 
 T = TypeVar("T")
 
-_UNOPPOSED = Reason("nothing opposes it")
+UNOPPOSED = Reason("nothing opposes it")
 _UNRANKED = Reason("no `sup` says which of the two wins")
 _ORIGINS = {
     Origin.SHIPPED: "shipped rules",
@@ -67,7 +67,7 @@ class Reasoner:
         text = f"{name(rule)} is {status}: it {saying_all([argument.conclusion for argument in own])}"
         shown = [a for a in best if a.status is not status and (a.rule is rule or causes.unlifted(a).status > a.status)]
         if len(own) == 1:
-            children = [c for c in self.tell(first, "").children if c is not _UNOPPOSED or not shown]
+            children = [c for c in self.tell(first, "").children if c is not UNOPPOSED or not shown]
         else:
             children, shown = [], [first, *shown]
         children += self._of_cases({argument: case[argument] for argument in shown})
@@ -140,7 +140,7 @@ class Reasoner:
             return Reason(text, place(other.stated_by), self._preference(rivals[other], other), other.status)
 
         reasons += some(_one_per_rule([*defeats, *rivals]), of_opponent, "rule")
-        return reasons or ([] if is_nested else [_UNOPPOSED])
+        return reasons or ([] if is_nested else [UNOPPOSED])
 
     def _why_not(self, argument: Argument) -> list[Reason]:
         framework = self._framework
@@ -148,7 +148,11 @@ class Reasoner:
         # What stands only because this argument fell is no reason for its fall, where there is another.
         attackers = _one_per_rule([a for a in defeats if a not in self._path])
         if attackers:
-            return some(attackers, lambda a: self._of_defeat(defeats[a], argument), "rule")
+            reasons = some(attackers, lambda a: self._of_defeat(defeats[a], argument), "rule")
+            if argument.status is Status.UNDECIDED:  # beating its rivals would not be enough
+                doubted = causes.weak_premises(framework, causes.unlifted(argument))
+                reasons += some(doubted, self._of_premise, "premise")
+            return reasons
         weak = causes.weak_premises(framework, argument)
         if not weak:
             told = len(self._path) > 1 and defeats.get(self._path[-2])

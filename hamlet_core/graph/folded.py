@@ -13,6 +13,7 @@ from hamlet_core.explanation.wording import counted, listed, saying_all, scope_o
 from hamlet_core.graph.parts import ATTACK_WORDS, Graph, about, add_edge, new_graph
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS, VOCABULARY
+from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.space import Counts
 from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import show
@@ -191,15 +192,20 @@ def _attack_regions(
         {claim for effect in effects for claim in effect.constraints(least)}
         for least in (Status.ACCEPTED, Status.UNDECIDED)
     )
-    scopes = {space.constraints[claim].scope for claim in standing}
+    scope = {claim: _scope(space.constraints[claim]) for claim in standing}
+    scopes = set(scope.values())
     is_wide = len(scopes) > 2 or None in scopes or not scopes <= regions.keys()
     for algorithm in [None] if is_wide else [name for name in regions if name in scopes]:
         firm, possible = (
-            [claim for claim in claims if is_wide or space.constraints[claim].scope == algorithm]
-            for claims in (accepted, standing)
+            [claim for claim in claims if is_wide or scope[claim] == algorithm] for claims in (accepted, standing)
         )
         defeats = space.attacked(firm)[0]
         disputes = space.attacked(possible)[0] - defeats
         words = [f"{verb} {count:,}" for verb, count in (("defeats", defeats), ("disputes", disputes)) if count]
         status = Status.ACCEPTED if defeats or (firm and not disputes) else Status.UNDECIDED
         add_edge(graph, node, regions[algorithm], "attack", status, ", ".join(words) or "no whole pipeline")
+
+
+def _scope(constraint: Constraint) -> str | None:
+    """A `restrict` is about its operator, which has a region if it is an algorithm."""
+    return constraint.items[0] if constraint.kind == "restrict" else constraint.scope

@@ -270,3 +270,17 @@ def test_the_command(hamletc, tmp_path):
     partly = hamletc("explain", broken, "r")
     assert partly.status == 1 and "error[syntax]" in partly.err
     assert r'note("\u{1b}[2J\u{202e}")' in partly.out
+
+
+def test_an_undecided_rule_shows_a_doubted_premise_beside_its_rival():
+    rules = """a :=> small. b :=> -small.
+    c : small => mandatory([normalization], classification). d :=> forbidden([normalization], dt)."""
+    text = told(rules, "pipeline([], dt)")
+    assert "`d` disputes it" in text
+    assert "it rests on `small` from `a`, which is undecided" in text
+
+
+@pytest.mark.parametrize(("query", "advice"), [("hc2", "is built in"), ("metric(f1)", "ask about a pipeline")])
+def test_a_query_gets_no_far_fetched_suggestion(query, advice):
+    with pytest.raises(HamletError, match=advice):
+        analyze('use("hamlet:standard").').explain(query)

@@ -198,3 +198,12 @@ def test_wrong_calls(hamletc, tmp_path):
     itself.write_text(SPACE)
     assert hamletc("graph", itself, "-o", itself).status == 2
     assert itself.read_text() == SPACE
+
+
+@pytest.mark.parametrize(
+    ("restriction", "region"), [("knn, n_neighbors, [3, 9]", "knn"), ("pca, n_components, [2, 3]", "all algorithms")]
+)
+def test_a_restriction_points_at_what_it_narrows(restriction, region):
+    graph = analyze(f'use("hamlet:paper"). few :=> restrict({restriction}).').graph()
+    titles = dict(graph.nodes(data="title"))
+    assert [titles[target] for source, target in graph.edges if titles[source] == "few"] == [region]
