@@ -204,7 +204,7 @@ def test_effects_agree_with_listing_the_pipelines():
             spared = {
                 (steps, algorithm)
                 for steps, chosen, algorithm in configurations
-                if not any(oracle.attacks(constraint, steps, chosen, algorithm) for constraint in constraints)
+                if not any(oracle.attacks(constraint, steps, chosen, algorithm, ()) for constraint in constraints)
             }
             return {(steps, algorithm) for steps, _, algorithm in configurations} - spared
 
