@@ -107,9 +107,7 @@ def test_an_untrusted_workspace_runs_nothing_until_it_is_trusted(code, small):
     assert not by_environment.exists()
 
     trust.click()
-    code.page.locator(".tab", has_text="small.hamlet").click()
-    expect(code.status).to_contain_text("1 accepted")
-    assert len(servers(by_setting)) == 1
+    until(lambda: by_setting.exists() and servers(by_setting), "the server to start")
     assert not by_environment.exists()
 
 

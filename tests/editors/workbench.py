@@ -38,7 +38,6 @@ SETTINGS = {
     "editor.stickyScroll.enabled": False,
     "editor.fontSize": 13,
     "extensions.autoCheckUpdates": False,
-    "workbench.editor.useModal": "off",
     "hamlet.jobs": 1,
 }
 
