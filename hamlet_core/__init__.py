@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from hamlet_core.errors import DataError, HamletError
     from hamlet_core.estimators import HamletClassifier, HamletRegressor
     from hamlet_core.knowledge.conditions import register_condition
+    from hamlet_core.knowledge.primitives import register_primitive
     from hamlet_core.search.model import load
     from hamlet_core.space.configuration import Pipeline
+    from hamlet_core.synthesis.deep.transformer import DeepFeatures
 
 _HOMES = {
     "Analysis": "analysis",
     "DataError": "errors",
+    "DeepFeatures": "synthesis.deep.transformer",
     "HamletClassifier": "estimators",
     "HamletError": "errors",
     "HamletRegressor": "estimators",
@@ -27,10 +30,12 @@ _HOMES = {
     "analyze": "api",
     "load": "search.model",
     "register_condition": "knowledge.conditions",
+    "register_primitive": "knowledge.primitives",
 }
 __all__ = [
     "Analysis",
     "DataError",
+    "DeepFeatures",
     "HamletClassifier",
     "HamletError",
     "HamletRegressor",
@@ -39,6 +44,7 @@ __all__ = [
     "analyze",
     "load",
     "register_condition",
+    "register_primitive",
 ]
 
 

@@ -19,6 +19,7 @@ from hamlet_core.knowledge.lifting import lifting_rules
 from hamlet_core.knowledge.priorities import Priorities, priorities
 from hamlet_core.knowledge.profile import TableProfile
 from hamlet_core.knowledge.program import Program
+from hamlet_core.knowledge.relations import DFS, LISTED, relations_from
 from hamlet_core.knowledge.rules import Rule, canonical
 from hamlet_core.knowledge.settings import Settings, settings_from
 from hamlet_core.knowledge.values import SINGLE_VALUED, Stated, Values, choose
@@ -112,6 +113,9 @@ def compile_program(assembly: Assembly) -> tuple[Compilation, list[Diagnostic]]:
     declaring = ("step", "operator", "isa")
     accepted = (c for name in declaring for c in named.get(name, ()) if c.status is Status.ACCEPTED)
     space = Space(declare(settings.task, (cast(Compound, c.conclusion) for c in accepted), values), constraints)
+    if DFS in space.domains:
+        said = (c.conclusion for name in LISTED for c in named.get(name, ()) if c.status is Status.ACCEPTED)
+        settings = settings._replace(deep=relations_from(values, said, settings, space.domains[DFS]))
     if too_large := _past_limits(space, named, root):
         diagnostics.append(too_large)
         space, complete = Space(declare(settings.task, (), values), {}), False

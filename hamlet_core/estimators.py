@@ -59,7 +59,7 @@ class _HamletEstimator(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(X, y)
         jobs = 0 if self.n_jobs is None else None if self.n_jobs < 0 else self.n_jobs
         packages = [self.allow_import] if isinstance(self.allow_import, str) else self.allow_import
-        with _as_input_errors():
+        with as_input_errors():
             analysis = self._analyze(X, y)
             dataset = dataset_from_frame(X, y, analysis.settings)
             doubts = [f"{d.span.place}: {d.message}" for d in analysis.diagnostics if d.severity == "warning"]
@@ -76,7 +76,7 @@ class _HamletEstimator(BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Any:
         """A label or a value for each row."""
         check_is_fitted(self, "model_")
-        with _as_input_errors():
+        with as_input_errors():
             return self.model_.predict(self._table(X, fitting=False))
 
     def __sklearn_tags__(self) -> Any:
@@ -137,7 +137,7 @@ class HamletClassifier(ClassifierMixin, _HamletEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Any:
         """A probability for each row and each of `classes_`."""
         check_is_fitted(self, "model_")
-        with _as_input_errors():
+        with as_input_errors():
             return self.model_.predict_proba(self._table(X, fitting=False))[:, np.argsort(self.model_.classes)]
 
 
@@ -148,7 +148,7 @@ class HamletRegressor(RegressorMixin, _HamletEstimator):  # type: ignore[misc]
 
 
 @contextmanager
-def _as_input_errors() -> Iterator[None]:
+def as_input_errors() -> Iterator[None]:
     try:
         yield
     except HamletError as error:

@@ -6,9 +6,10 @@ from hamlet_core.checks.misnaming import one_of, unknown, use_of
 from hamlet_core.checks.subject import Subject
 from hamlet_core.checks.wording import code
 from hamlet_core.knowledge.headers import name_key
+from hamlet_core.knowledge.relations import MAIN
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.syntax.diagnostic import Diagnostic, Severity
-from hamlet_core.syntax.terms import name_of, parts
+from hamlet_core.syntax.terms import name_of, parts, quote
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
@@ -19,7 +20,10 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     columns = dict.fromkeys([*(column.name for column in profile.columns), profile.target])
     present = set(map(name_key, columns))
     by_letters = {_letters(column): column for column in columns}
-    named = [(rule, args[0]) for rule, args in subject.written("ignore", "categorical", "numeric")]
+    related = [name for name in subject.names("table", 0) if name != MAIN]  # a run looks for their columns
+    said = subject.written("ignore", "categorical", "numeric")
+    named = [(rule, args[0]) for rule, args in said if not name_of(args[0]).startswith(tuple(f"{t}." for t in related))]
+    named += [(rule, args[1]) for rule, args in subject.written("key", "link", "time_column") if args[0] == MAIN]
     if (validation := compilation.values.chosen.get(("validation",))) and len(parts(validation.term.args[0])) == 2:
         named.append((validation.rule, parts(validation.term.args[0])[0]))
     for rule, term in named:
@@ -34,7 +38,10 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
             severity = "warning"
         meant = meant or subject.speller.closest(name, columns)
         message = f"the table has no column {code(name)}"
-        yield unknown("unknown-column", severity, message, [use_of(name, rule, 0)], meant, one_of(columns, "columns"))
+        joins, advice = rule.logic.name in ("key", "link", "time_column"), one_of(columns, "columns")
+        if related and not joins and rule.logic.name != "validation":
+            advice = f"for a column of a related table, write {code(quote(f'{related[0]}.{name}'))}"
+        yield unknown("unknown-column", severity, message, [use_of(name, rule, int(joins))], meant, advice)
 
 
 def _letters(name: str) -> str:

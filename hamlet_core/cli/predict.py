@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from hamlet_core.cli.saving import refuse_overwriting, warn
+from hamlet_core.cli.saving import add_import_option, add_table_option, refuse_overwriting, related_files, warn
 from hamlet_core.errors import HamletError
 from hamlet_core.files import replacing
+from hamlet_core.knowledge.primitives import require_primitives
 
 EXAMPLE = "hamletc predict model.joblib new.csv -o predictions.csv"
 
@@ -18,6 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", type=Path, help="the CSV to write (default: standard output)")
     parser.add_argument("--proba", action="store_true", help="add a `proba_LABEL` column for each class")
     parser.add_argument("--raw", action="store_true", help="leave labels that look like spreadsheet formulas as typed")
+    add_table_option(parser)
+    add_import_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -30,9 +33,11 @@ def run(args: argparse.Namespace) -> int:
     model = load(args.model)
     labels = model.recipe.labels
     refuse_overwriting(args.output, {"model": args.model, "table": args.data, "training table": model.recipe.table})
+    refuse_overwriting(args.output, related_files(model.recipe, args.table))
+    require_primitives(model.blueprint.primitives if model.blueprint else (), args.allow_import)
     if args.proba and not labels:
         raise HamletError(f"{args.model} is a regression model, so it has no probabilities; leave --proba out")
-    result = model.outputs(args.data, warn)
+    result = model.outputs(args.data, warn, dict(args.table))
     columns = {"prediction": result}
     if labels:
         shown = labels if args.raw else list(map(as_text, labels))

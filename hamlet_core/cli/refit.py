@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hamlet_core.cli.saving import add_import_option, refuse_overwriting, warn
+from hamlet_core.cli.saving import add_import_option, add_table_option, refuse_overwriting, related_files, warn
 from hamlet_core.errors import HamletError
 from hamlet_core.search.modelfile import read_recipe
 
@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", metavar="FILE", type=Path, help="the table (default: the one it learned from)")
     parser.add_argument("--target", metavar="COLUMN", help="the column to predict, if it has another name there")
     parser.add_argument("-o", "--output", metavar="OUT", type=Path, help="default: MODEL, if the data is the same")
+    add_table_option(parser)
     add_import_option(parser)
 
 
@@ -25,7 +26,8 @@ def run(args: argparse.Namespace) -> int:
 
     recipe = read_recipe(args.model)
     refuse_overwriting(args.output, {"table": args.data, "training table": recipe.table})
-    model = refit(recipe, args.data, args.target, args.allow_import, warn)
+    refuse_overwriting(args.output, related_files(recipe, args.table))
+    model = refit(recipe, args.data, args.target, args.allow_import, warn, dict(args.table))
     if args.output is None and model.recipe.data_hash != recipe.data_hash:
         raise HamletError(f"other data makes another model, so {args.model} was kept; name a file with -o")
     output = args.output or args.model

@@ -87,6 +87,9 @@ def _analysis(args: argparse.Namespace, display: Display | EditorDisplay) -> Ana
 
 def _check_output(output: Path, analysis: Analysis) -> None:
     refuse_overwriting(output, {"table": analysis.settings.data and analysis.settings.data.path})
+    refuse_overwriting(
+        output, {f"table `{t.name}`": t.path for t in deep.tables} if (deep := analysis.settings.deep) else {}
+    )
     for source in analysis.program.sources:
         refuse_overwriting(output, {"rule file": source.path})
     if output.is_dir():

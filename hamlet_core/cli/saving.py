@@ -2,10 +2,13 @@
 
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 from hamlet_core.errors import HamletError
+from hamlet_core.knowledge.relations import Relations
+from hamlet_core.search.modelfile import Recipe
 
 
 def add_import_option(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +20,33 @@ def add_import_option(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="let an `implementation` come from this package; may be repeated",
     )
+
+
+def add_table_option(parser: argparse.ArgumentParser) -> None:
+    """Fresh related tables, as pairs of a name and a path."""
+
+    def named_file(text: str) -> tuple[str, Path]:
+        name, _, path = text.partition("=")
+        if not name or not path:
+            raise argparse.ArgumentTypeError(f"expected NAME=FILE, as in orders=orders.csv, not {text!r}")
+        return name, Path(path).expanduser()
+
+    parser.add_argument(
+        "--table",
+        metavar="NAME=FILE",
+        type=named_file,
+        action="append",
+        default=[],
+        help="a related table, in place of the file that training read; may be repeated",
+    )
+
+
+def related_files(recipe: Recipe, given: list[tuple[str, Path]]) -> dict[str, Path | str | None]:
+    """The related tables of training and of the command line, by what they are."""
+    if twice := [name for name, count in Counter(name for name, _ in given).items() if count > 1]:
+        raise HamletError(f"--table names `{twice[0]}` twice")
+    trained = Relations.from_json(recipe.deep[0]).tables[1:] if recipe.deep else ()
+    return {f"training table `{t.name}`": t.path for t in trained} | {f"table `{name}`": path for name, path in given}
 
 
 def refuse_overwriting(output: Path | None, inputs: Mapping[str, Path | str | None]) -> None:

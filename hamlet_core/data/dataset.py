@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,9 @@ from hamlet_core.errors import DataError
 from hamlet_core.knowledge.headers import matching
 from hamlet_core.knowledge.profile import TableProfile, Task
 from hamlet_core.knowledge.settings import Settings
+
+if TYPE_CHECKING:
+    from hamlet_core.synthesis.deep.widening import Deep
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,7 @@ class Dataset:
     fingerprint: str  # of all that a model or a fold sees
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    deep: "Deep | None" = None  # the deep features, which are the last columns of X
 
 
 def load_dataset(settings: Settings) -> Dataset:
@@ -68,7 +72,7 @@ def dataset_from_frame(
     name, target = survey.profile.target, target_column(y).iloc[survey.target.rows]
     if name in survey.headers and survey.frame[name].tolist() == target.tolist():  # fit(table, table["churn"])
         settings = settings._replace(ignored=settings.ignored | {name})
-    dataset = dataset_from_survey(survey, settings)
+    dataset = dataset_from_survey(survey, settings, from_file=False)
     if not dataset.labels:
         return dataset
     return replace(dataset, label_values=tuple(target.iloc[np.unique(dataset.y, return_index=True)[1]].tolist()))
@@ -86,12 +90,12 @@ def profile_frame(
     return survey_frame(frame, y, task, categorical, numeric).profile
 
 
-def dataset_from_survey(survey: Survey, settings: Settings) -> Dataset:
+def dataset_from_survey(survey: Survey, settings: Settings, *, from_file: bool = True) -> Dataset:
     """Encode a table that has been read."""
     profile, target = survey.profile, survey.target
     _require_variety(survey)
     left_out = _left_out(survey, settings)
-    used = _features(survey, left_out)
+    used = _features(survey, left_out, may_be_none=bool(settings.deep and settings.deep.links))
     groups, times = _groups(survey, settings), _times(survey, settings)
     positive = positive_class(target, profile.target, settings.positive)
     encoded = fit_encoding(used, profile.rows, timed=times is not None)
@@ -100,7 +104,7 @@ def dataset_from_survey(survey: Survey, settings: Settings) -> Dataset:
     digest = hashlib.sha256(json.dumps([profile.task, target.labels]).encode() + encoded.digest)
     for array in (target.y, groups, times):
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
-    return Dataset(
+    dataset = Dataset(
         X=encoded.matrix,
         y=target.y,
         labels=target.labels,
@@ -115,6 +119,11 @@ def dataset_from_survey(survey: Survey, settings: Settings) -> Dataset:
         notes=tuple(notes_on(survey, settings, left_out, positive)),
         warnings=tuple(warnings_on(survey, settings, used, times)),
     )
+    if settings.deep is None:
+        return dataset
+    from hamlet_core.synthesis.deep.widening import widened
+
+    return widened(dataset, survey, settings.deep, from_file)
 
 
 def _require_variety(survey: Survey) -> None:
@@ -139,9 +148,9 @@ def _left_out(survey: Survey, settings: Settings) -> set[str]:
     return named | {column for column, header in survey.headers.items() if header in named}
 
 
-def _features(survey: Survey, left_out: set[str]) -> list[Column]:
+def _features(survey: Survey, left_out: set[str], may_be_none: bool) -> list[Column]:
     used = [c for c in survey.columns if c.profile.usable and c.profile.name not in left_out]
-    if not used:
+    if not used and not may_be_none:
         reasons = [
             f'"{column.name}" is {"left out by the rules" if column.usable else _UNUSABLE[column.kind]}'
             for column in survey.profile.columns[:5]

@@ -65,7 +65,7 @@ def encode_columns(table: Any, encoding: Mapping[str, Any], warn: Warn) -> tuple
     mark = decimal_mark(frame)
     blocks = []
     for plan, at in zip(plans, places, strict=True):
-        block = features(plan, _cells_for(plan, frame.iloc[:, at], mark, warn))
+        block = features(plan, cells_for(plan, frame.iloc[:, at], mark, warn))
         blocks.append(_without_new_gaps(plan, block, warn))
     return blocks, len(frame)
 
@@ -87,7 +87,7 @@ def features(plan: Plan, cells: Parsed | Words) -> Block:
 def assemble(blocks: Sequence[Block], first: int, end: int) -> Floats:
     """The blocks side by side, for the rows from `first` up to `end`."""
     matrix = np.empty((end - first, sum(block.table.shape[1] for block in blocks)))
-    for start in range(first, end, _ROWS_AT_ONCE):
+    for start in range(first, end, _ROWS_AT_ONCE) if blocks else ():
         some = slice(start, min(end, start + _ROWS_AT_ONCE))
         parts = [table[some] if codes is None else table.take(codes[some], axis=0) for table, codes in blocks]
         np.concatenate(parts, axis=1, out=matrix[start - first : some.stop - first])
@@ -99,7 +99,8 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
-def _cells_for(plan: Plan, column: pd.Series, mark: str | None, warn: Warn) -> Parsed | Words:
+def cells_for(plan: Plan, column: pd.Series, mark: str | None, warn: Warn) -> Parsed | Words:
+    """A column of a new table, read as its plan says."""
     if plan["kind"] == "numeric":
         return _checked(plan, column, numbers(column, mark or plan["style"]), "a number", warn)
     if plan["kind"] == "date":

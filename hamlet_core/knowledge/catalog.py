@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from hamlet_core.knowledge.parameters import COUNT, POSITIVE, ParameterSpec, one_of, real
+from hamlet_core.knowledge.parameters import COUNT, POSITIVE, ParameterSpec, one_of, real, whole
 from hamlet_core.knowledge.profile import TASKS, Task
+from hamlet_core.knowledge.relations import LIMITS
 from hamlet_core.knowledge.signatures import RESERVED, SIGNATURES
 
 __all__ = ["OPERATORS", "RESERVED", "OperatorSpec", "ParameterSpec"]
@@ -101,6 +102,14 @@ OPERATORS: dict[str, OperatorSpec] = {
     ),
     "random_subset": _step(
         "features", _OURS + "RandomSubset", "Keeps `k` columns at random; each `draw` keeps others.", gaps=True
+    ),
+    "dfs": _step(
+        "synthesis",
+        "",
+        "Adds up to `max_features` deep features, from tables up to `depth` links away. It must come first.",
+        gaps=True,
+        depth=whole(0, LIMITS["depth"]),
+        max_features=whole(1, LIMITS["max_features"]),
     ),
     "ordinal_encoder": _step(
         "encoding", "", "Changes nothing, since categories become numbers before the pipeline.", gaps=True

@@ -26,7 +26,7 @@ from hamlet_core.syntax.tree import Clause, Flaw, Kind, Node
 
 ALIASES = {"lightboost": "lightgbm"}  # other spellings of operators
 _OPERATOR_SORTS = frozenset({"operator", "algorithm", "scope", "step or operator", "kin"})
-_NAME_SORTS = _OPERATOR_SORTS | {"step", "label", "metric", "task"}
+_NAME_SORTS = _OPERATOR_SORTS | {"step", "label", "metric", "task", "table name", "primitive", "column kind"}
 
 
 class Origin(IntEnum):

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from hamlet_core.knowledge.profile import TASKS, DataRequest, Task
 from hamlet_core.knowledge.program import locate
+from hamlet_core.knowledge.relations import Relations
 from hamlet_core.knowledge.values import Values
 from hamlet_core.syntax.terms import name_of
 
@@ -32,6 +33,7 @@ class Settings(NamedTuple):
     seed: int = 0
     validation: Validation | None = None
     ensemble: int = 1
+    deep: Relations | None = None  # where `dfs` is in the space
 
     @property
     def left_out(self) -> frozenset[str]:

@@ -56,5 +56,7 @@ def _meaning(stated: Stated) -> tuple[object, ...]:
     name, args = stated.term
     if name == "dataset":
         return locate(name_of(args[0]), stated.rule.source), name_of(args[1])
+    if name == "table":
+        return (locate(name_of(args[1]), stated.rule.source),)
     last = args[-1]
     return name, last if isinstance(last, int | float) else name_of(last) if name != "domain" else show(last)

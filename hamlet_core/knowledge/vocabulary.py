@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hamlet_core.knowledge.conditions import expected_condition, is_condition
+from hamlet_core.knowledge.primitives import KINDS
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.syntax.terms import Compound, Items, Term, Text, Variable, parts
 
@@ -22,6 +23,7 @@ DATA_COUNTS = {
     "n_features": "The number of columns that reach a model.",
     "n_classes": "The number of classes.",
 }
+TIME_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 _MAX_SEED = 2**32 - 1
 
 
@@ -82,6 +84,12 @@ def _is_validation(term: Term) -> bool:
     return False
 
 
+def _is_horizon(term: Term) -> bool:
+    if type(term) is Compound and term.name in TIME_UNITS and len(term.args) == 1:
+        term = term.args[0]
+    return type(term) is Variable or (isinstance(term, int | float) and term >= 0)
+
+
 def _list_of(item: Sort, expected: str, least: int = 0, most: float = float("inf")) -> Sort:
     return Sort("list", expected, lambda term: type(term) is Items and least <= len(term.items) <= most, item)
 
@@ -116,6 +124,14 @@ _VALIDATION = Sort(
     "validation",
     '`kfold(K)` or `group("column", K)` with K from 2, `time("column", K)`, or `holdout(Share)` below 1',
     _is_validation,
+)
+_TABLE = Sort("table name", "a table's name, or `main`", _is_name)
+_TABLE_COLUMN = Sort("table column", "a column's name", _is_spelled)
+_PRIMITIVE = Sort("primitive", "a primitive's name", _is_name)
+_HORIZON = Sort(
+    "horizon",
+    "`days(N)`, `weeks(N)`, `hours(N)`, `minutes(N)` or `seconds(N)`, or a number if the times are numbers; N from 0",
+    _is_horizon,
 )
 _OPERATOR_SIGNATURE = Signature(
     (("Step", _STEP), ("Operator", _OPERATOR)), "One way to do a step.", "operator(normalization, minmax)"
@@ -214,6 +230,53 @@ VOCABULARY: dict[str, Signature] = {
         'dataset("churn.csv", "churn")',
         fact_only=True,
         key=0,
+    ),
+    "table": Signature(
+        (("Name", _TABLE), ("Path", Sort("related table", "a local path, in quotes", _is_path))),
+        "A related table, for deep features. The table of `dataset` is called `main`.",
+        'table(orders, "orders.csv")',
+        fact_only=True,
+        key=1,
+    ),
+    "key": Signature(
+        (("Table", _TABLE), ("Column", _TABLE_COLUMN)),
+        "The column by which other tables refer to this one's rows.",
+        'key(main, "customer_id")',
+        fact_only=True,
+        key=1,
+    ),
+    "link": Signature(
+        (("Child", _TABLE), ("Column", _TABLE_COLUMN), ("Parent", _TABLE)),
+        "The child table's column holds the parent table's key.",
+        'link(orders, "customer_id", main)',
+        fact_only=True,
+    ),
+    "time_column": Signature(
+        (("Table", _TABLE), ("Column", _TABLE_COLUMN)),
+        "When each row became known. Only rows before the main row's time, less the horizon, count.",
+        'time_column(orders, "placed")',
+        fact_only=True,
+        key=1,
+    ),
+    "static": Signature(
+        (("Table", _TABLE),),
+        "The table has no times: a row is known as soon as the rows that it links to are.",
+        "static(products)",
+        fact_only=True,
+    ),
+    "horizon": Signature(
+        (("Span", _HORIZON),),
+        "Related rows count only if they are more than this much older than the main row.",
+        "horizon(days(7))",
+        key=0,
+    ),
+    "primitive": Signature(
+        (("Primitive", _PRIMITIVE), ("Kind", _one_of("column kind", tuple(KINDS)))),
+        "Deep features apply this primitive to this kind of column.",
+        "primitive(median, numeric)",
+    ),
+    "forbidden_primitive": Signature(
+        (("Primitive", _PRIMITIVE),), "No deep feature uses this primitive.", "forbidden_primitive(std)"
     ),
     "task": Signature(
         (("Task", _one_of("task", TASKS)),),

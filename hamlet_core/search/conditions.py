@@ -25,6 +25,11 @@ def conditions_of(analysis: Analysis) -> dict[str, Any]:
         found["metric"] = settings.metric
     if settings.data:
         found |= {"table": _digest(settings.data.path), "target": settings.data.target}
+    if deep := settings.deep:  # moving a table changes nothing, and editing it does
+        tables = [table._replace(path=_digest(Path(table.path or ""))) for table in deep.tables[1:]]
+        found["related"] = deep._replace(tables=(deep.tables[0]._replace(path=None), *tables), target=None)
+    else:
+        found["related"] = None
     if profile:
         used = (column for column in profile.columns if column.usable and column.name not in settings.left_out)
         found |= {"task": settings.task, "columns": {column.name: column.kind for column in used}}

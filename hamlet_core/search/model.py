@@ -1,12 +1,14 @@
 """A model to take away: fitted pipelines, the encoding ahead of them, and the recipe that made them."""
 
 import hashlib
+import json
 import pickle
 import shlex
 import warnings
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
 from os import PathLike
 from pathlib import Path
@@ -15,13 +17,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hamlet_core.data.encoding import Encoding
+from hamlet_core.data.names import as_frame
 from hamlet_core.data.transform import Warn
 from hamlet_core.errors import DataError, HamletError
+from hamlet_core.knowledge.relations import MAIN
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.knowledge.settings import Settings
 from hamlet_core.search.modelfile import Part, Recipe, parse_header, read_blocks, write_model
 from hamlet_core.search.operators import Fitted
 from hamlet_core.search.outputs import blend, decide
+from hamlet_core.synthesis.deep.synthesiser import Blueprint, beside
+from hamlet_core.synthesis.deep.tables import needed_columns
 
 if TYPE_CHECKING:
     from hamlet_core.analysis import Analysis
@@ -48,25 +54,38 @@ class Model:
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns that a table must have."""
-        return self.recipe.columns
+        deep = needed_columns(self.blueprint.schemas[MAIN]) if self.blueprint else ()
+        return tuple(dict.fromkeys([*self.recipe.columns, *deep]))
 
-    def predict(self, table: Any) -> Any:
-        """A label or a value for each row."""
-        result = self.outputs(table)
+    @cached_property
+    def blueprint(self) -> Blueprint | None:
+        """How its deep features are made, if it has any."""
+        return Blueprint.from_json(self.recipe.deep) if self.recipe.deep else None
+
+    def predict(self, table: Any, tables: Mapping[str, Any] | None = None) -> Any:
+        """A label or a value for each row. `tables` has fresh related tables by name, as frames or paths."""
+        result = self.outputs(table, tables=tables)
         return self.classes[self.choose(result)] if self.recipe.labels else result
 
-    def predict_proba(self, table: Any) -> Any:
+    def predict_proba(self, table: Any, tables: Mapping[str, Any] | None = None) -> Any:
         """A probability for each row and each of `classes`."""
         if not self.recipe.labels:
             raise HamletError(f'the model predicts a number, "{self.recipe.target}", so it has no probabilities')
-        return self.outputs(table)
+        return self.outputs(table, tables=tables)
 
-    def outputs(self, table: Any, warn: Warn = warnings.warn) -> Any:
+    def outputs(self, table: Any, warn: Warn = warnings.warn, tables: Mapping[str, Any] | None = None) -> Any:
         """Probabilities, or for regression, values. `warn` hears of cells that training did not prepare for."""
         encoding = Encoding.from_dict(self.recipe.encoding)
-        frame = encoding.read(Path(table)) if isinstance(table, str | PathLike) else table
+        frame, blueprint = table, self.blueprint
+        if isinstance(table, str | PathLike):
+            frame = blueprint.read(Path(table), self.recipe.encoding) if blueprint else encoding.read(Path(table))
+        batches = encoding.batches(frame, warn)
+        if blueprint:
+            batches = beside(batches, blueprint.build(as_frame(frame), tables or {}, warn))
+        elif tables:
+            warn("The model has no deep features, so it reads no related table.")
         try:
-            result = np.concatenate([self._blend(X) for X in encoding.batches(frame, warn)])
+            result = np.concatenate([self._blend(X) for X in batches])
         except ValueError as error:
             raise DataError(f"the model cannot take this table: {str(error).splitlines()[0]}") from error
         if len(broken := np.nonzero(~np.isfinite(result))[0]):
@@ -120,6 +139,7 @@ def assemble_model(
     operators = {stage.operator for part in parts for stage in part.configuration.stages}
     packages = {path.partition(".")[0] for part in parts for path in part.imports}
     data = settings.data
+    blueprint = dataset.deep.needed_by(part.configuration for part in parts) if dataset.deep else None
     recipe = Recipe(
         task=dataset.task,
         target=dataset.profile.target,
@@ -137,8 +157,9 @@ def assemble_model(
         validation=list(settings.validation) if settings.validation else None,
         encoding=dataset.encoding.to_dict(),
         rules_hash=rules_hash,
-        data_hash=dataset.fingerprint,
+        data_hash=dataset.deep.plain_fingerprint if dataset.deep and not blueprint else dataset.fingerprint,
         libraries=_versions({_DISTRIBUTIONS.get(name, name) for name in (*_ALWAYS_USED, *packages)}),
+        deep=json.loads(json.dumps(blueprint)),
     )
     # Each cell comes from another row, so the probes are valid input but nobody's record.
     rows = np.random.default_rng(0).integers(len(dataset.X), size=(_PROBES, dataset.X.shape[1]))

@@ -55,6 +55,7 @@ class Recipe(NamedTuple):
     rules_hash: str
     data_hash: str
     libraries: dict[str, str]
+    deep: list[Any] | None  # the blueprint of the deep features that it uses
 
     @property
     def columns(self) -> tuple[str, ...]:

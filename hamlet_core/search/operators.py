@@ -7,19 +7,24 @@ that reaches the step is known. Estimators' modules are imported when they are f
 import inspect
 import warnings
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.profile import Task
+from hamlet_core.knowledge.relations import DFS
 from hamlet_core.search.calls import Call, resolve
 from hamlet_core.search.implementations import estimator_class, require_permission
 from hamlet_core.search.keywords import keywords_for
 from hamlet_core.search.outputs import outputs
 from hamlet_core.space.configuration import Configuration, Stage
+from hamlet_core.synthesis.deep.layout import STEP, Layout
+
+if TYPE_CHECKING:
+    from hamlet_core.data.dataset import Dataset
 
 WRAPPERS = "hamlet_core.search.wrappers"
 _NEEDS_SCALED_TARGET = ("svm", "rbf_svm", "nn")
@@ -63,6 +68,11 @@ class Builder:
     implementations: Mapping[str, str] = field(default_factory=dict)
     allowed: frozenset[str] = frozenset()
     threads: int = 1
+    deep: Layout | None = None
+
+    def for_dataset(self, dataset: "Dataset") -> "Builder":
+        """One that keeps the data set's deep features from the pipelines that have no `dfs`."""
+        return replace(self, deep=dataset.deep.layout if dataset.deep else None)
 
     def check(self, operators: Iterable[str], learners: Iterable[str] = ()) -> None:
         """Raise HamletError if one of the operators cannot be built. Only users' own classes are imported."""
@@ -102,10 +112,15 @@ class Builder:
     ) -> Prefix:
         """Fit pre-processing stages alone, going on from the longest prefix that is known."""
         if not (active := self._active(stages)):
-            return Prefix((), X, y)
+            return self._opened(X, y, None)
         prefix = prefixes.get(self.key(active)) if prefixes is not None else None
         if prefix is None:
-            prefix = self._advance(self.prefix(active[:-1], X, y, prefixes), active[-1])
+            if active[-1].operator != DFS:
+                prefix = self._advance(self.prefix(active[:-1], X, y, prefixes), active[-1])
+            elif len(active) == 1:
+                prefix = self._opened(X, y, active[0])
+            else:
+                raise HamletError(f"`{DFS}` reads the tables themselves, so it cannot follow `{active[-2].operator}`")
             if prefixes is not None:
                 prefixes[self.key(active)] = prefix
         return prefix
@@ -115,7 +130,16 @@ class Builder:
         return repr(self._active(stages))  # as tuples, 1 and 1.0 would be equal
 
     def _active(self, stages: Sequence[Stage]) -> list[Stage]:
-        return [stage for stage in stages if stage.operator and self._path(stage.operator)]
+        return [stage for stage in stages if stage.operator and (stage.operator == DFS or self._path(stage.operator))]
+
+    def _opened(self, X: Any, y: Any, dfs: Stage | None) -> Prefix:
+        if self.deep is None:
+            return Prefix((), X, y)
+        call = Call(
+            STEP, {"own": self.deep.own, "features": self.deep.names[: self.deep.taken(dfs.values) if dfs else 0]}
+        )
+        step = Step(_step_name(dfs.step) if dfs else "own-columns", call, call.make())
+        return Prefix((step,), step.estimator.fit_transform(X), y)
 
     def _advance(self, prefix: Prefix, stage: Stage) -> Prefix:
         call = self._call(stage, prefix, learner=False)

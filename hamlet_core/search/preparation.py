@@ -13,6 +13,7 @@ from hamlet_core.data.folds import Folds
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.metrics import METRICS
+from hamlet_core.knowledge.primitives import require_primitives
 from hamlet_core.search.calls import resolve
 from hamlet_core.search.evaluation import Problem
 from hamlet_core.search.floors import floors_of
@@ -32,6 +33,8 @@ def make_builder(analysis: Analysis, allow_import: Collection[str] = ()) -> Buil
     builder = Builder(space.task, analysis.settings.seed, space.implementations, frozenset(allow_import))
     builder.check(*_usable(space))
     require_conditions(space, allow_import)
+    if deep := analysis.settings.deep:
+        require_primitives(deep.primitives, allow_import)
     return builder
 
 
@@ -47,7 +50,7 @@ def make_problem(analysis: Analysis, dataset: Dataset, folds: Folds, builder: Bu
     estimators = tuple(map(resolve, filter(None, paths)))
     plans = dataset.encoding.plans
     categories = tuple(plan["kind"] not in ("numeric", "date") for plan in plans for _ in plan["features"])
-    return Problem(dataset.X, dataset.y, folds.splits, objective, builder, estimators, categories)
+    return Problem(dataset.X, dataset.y, folds.splits, objective, builder.for_dataset(dataset), estimators, categories)
 
 
 def fingerprint(dataset: Dataset, folds: Folds, problem: Problem) -> str:

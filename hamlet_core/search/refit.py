@@ -1,6 +1,6 @@
 """Fitting a model again, outside a search."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 import sklearn  # noqa: F401  # its thread pools can be limited only once they are loaded
@@ -10,16 +10,24 @@ from hamlet_core.data.dataset import Dataset, dataset_from_survey
 from hamlet_core.data.profiling import take_survey
 from hamlet_core.data.transform import listed
 from hamlet_core.errors import DataError, HamletError
+from hamlet_core.knowledge.primitives import require_primitives
 from hamlet_core.knowledge.profile import DataRequest
+from hamlet_core.knowledge.relations import MAIN
 from hamlet_core.knowledge.settings import Settings, Validation
 from hamlet_core.search.model import Model, assemble_model
 from hamlet_core.search.modelfile import Recipe
 from hamlet_core.search.operators import Builder, Fitted
 from hamlet_core.space.configuration import Configuration
+from hamlet_core.synthesis.deep.synthesiser import Blueprint
 
 
 def refit(
-    recipe: Recipe, table: Path | None, target: str | None, allowed: Collection[str], warn: Callable[[str], object]
+    recipe: Recipe,
+    table: Path | None,
+    target: str | None,
+    allowed: Collection[str],
+    warn: Callable[[str], object],
+    tables: Mapping[str, Path] | None = None,
 ) -> Model:
     """The same pipelines, fitted on the same columns of the model's own table or of another."""
     if table is None and (recipe.table is None or not Path(recipe.table).exists()):
@@ -39,7 +47,9 @@ def refit(
         positive=None if recipe.positive is None else recipe.labels[recipe.positive],
         seed=recipe.seed,
         validation=Validation(*recipe.validation) if recipe.validation else None,
+        deep=Blueprint.from_json(recipe.deep).moved({**(tables or {}), MAIN: request.path}) if recipe.deep else None,
     )
+    require_primitives(settings.deep.primitives if settings.deep else (), allowed)
     dataset = dataset_from_survey(survey, settings)
     same = dataset.fingerprint == recipe.data_hash
     if not same:
@@ -62,6 +72,6 @@ def fit_on_all(builder: Builder, configuration: Configuration, dataset: Dataset)
     builder.check(steps, [last])
     try:
         with threadpool_limits(1):
-            return builder.fit(configuration, dataset.X, dataset.y)
+            return builder.for_dataset(dataset).fit(configuration, dataset.X, dataset.y)
     except (ValueError, TypeError) as error:
         raise HamletError(f"{configuration.pipeline} cannot be fitted: {str(error).splitlines()[0]}") from error

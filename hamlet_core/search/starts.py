@@ -25,7 +25,7 @@ _WEIGH: Wish = ("class_weights", "prior_correction", "smote", "oversampling", "u
 _CORRECT: Wish = ("prior_correction", *_WEIGH)
 # For a step that the rules demand: what loses least.
 _MILDEST: Wish = ("function_transformer", *_FILL, *_SCALE, "kbins", "select_k_best", "pca", *_WEIGH)
-_USUAL_ORDER = ("imputation", "encoding", "normalization", "discretization", "features", "rebalancing")
+_USUAL_ORDER = ("synthesis", "imputation", "encoding", "normalization", "discretization", "features", "rebalancing")
 _SHAPES_COMPARED = 12
 
 
@@ -51,6 +51,10 @@ def starting_points(space: Space, shape: Shape, metric: str) -> list[Configurati
     starts = list(_starts(shape))
     known = {start.algorithm for start in starts}
     starts += [Start(name, wishes=(_SCALE,)) for name in space.algorithms if name not in known]
+    if shape.deep:  # the first start that the space has is also tried without, to show what deep features add
+        plain = [start for start in starts if start.algorithm in space.algorithms][: bool(shape.deep.own)]
+        starts = [start._replace(wishes=(("dfs",), *start.wishes)) for start in starts]
+        starts[2:2] = plain
     found: dict[object, Configuration] = {}
     for start in starts:
         if start.algorithm not in space.algorithms:
@@ -120,6 +124,7 @@ def _defaults(operator: str, shape: Shape) -> Values:
 
 
 _CONSTANT_DEFAULTS: dict[str, Values] = {
+    "dfs": {"depth": 2, "max_features": 100},
     "simple_imputer": {"strategy": "median", "add_indicator": True},
     "standard": {"with_mean": True, "with_std": True},
     "robust_scaler": {"with_centering": True, "with_scaling": True},
@@ -167,7 +172,7 @@ def _configure(space: Space, region: Region, start: Start, shape: Shape) -> Conf
 
     def rank(step: str) -> int:
         usual = OPERATORS[prefer[step]].step if step in prefer else step
-        return _USUAL_ORDER.index(usual) if usual in _USUAL_ORDER else 1
+        return _USUAL_ORDER.index(usual) if usual in _USUAL_ORDER else 2
 
     def configured(steps: Steps) -> Configuration:
         names = region.assign(steps, Random(0), prefer)

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hamlet_core.knowledge.catalog import OPERATORS
+from hamlet_core.knowledge.relations import DFS
 from hamlet_core.search.keywords import kept_columns
 from hamlet_core.space.configuration import Configuration
+from hamlet_core.synthesis.deep.layout import Layout
 
 if TYPE_CHECKING:
     from hamlet_core.data.dataset import Dataset
@@ -30,6 +32,7 @@ class Shape(NamedTuple):
     balanced: bool = False  # every class has as many rows
     indicators: int = 0  # how many of the features stand for a category or a word
     exact: bool = True  # false once a step has made `features` a guess
+    deep: Layout | None = None  # the features that `dfs` could add
 
 
 class _Visit(NamedTuple):
@@ -40,15 +43,22 @@ class _Visit(NamedTuple):
 
 def shape_of(dataset: "Dataset") -> Shape:
     """The shape of a whole data set."""
-    rows, features = dataset.X.shape
+    deep = dataset.deep.layout if dataset.deep else None
+    own = dataset.X[:, : deep.own] if deep else dataset.X
+    gaps = bool(np.isnan(own.min(initial=0)))
     counts = {count for _, count in dataset.profile.classes}
     plans = dataset.encoding.plans
     indicators = sum(len(plan["features"]) for plan in plans if plan["kind"] not in ("numeric", "date"))
-    return Shape(rows, features, len(dataset.labels), bool(np.isnan(dataset.X.min())), len(counts) == 1, indicators)
+    return Shape(len(own), max(1, own.shape[1]), len(dataset.labels), gaps, len(counts) == 1, indicators, deep=deep)
 
 
 def obstacle(configuration: Configuration, shape: Shape) -> str | None:
     """Why the configuration is sure to fail on this data, if it is."""
+    changing = [visit.operator for visit in _visits(configuration, shape) if visit.operator not in _REWEIGHTING]
+    if DFS in changing[1:]:
+        return f"{DFS} reads the tables themselves, so it cannot follow {changing[0]}"
+    if shape.deep and not shape.deep.own and changing[0] != DFS:
+        return f"the main table has no column to learn from, and no {DFS} adds any"
     for operator, values, reaching in _visits(configuration, shape):
         copes = operator not in OPERATORS or OPERATORS[operator].accepts_gaps or "nan_euclidean" in values.values()
         if reaching.gaps and not copes:
@@ -92,6 +102,8 @@ def _leaving(operator: str, values: dict[str, Any], shape: Shape) -> Shape:
     features = shape.features
     if operator not in OPERATORS:
         return shape._replace(gaps=False, balanced=False, exact=False)
+    if operator == DFS and shape.deep:
+        return shape._replace(features=max(1, shape.deep.own + shape.deep.taken(values.items())))
     if operator in _IMPUTERS:
         return shape._replace(gaps=False, exact=shape.exact and not (shape.gaps and values.get("add_indicator")))
     match operator, values:
@@ -130,6 +142,8 @@ def _plain(visit: _Visit) -> _Visit:
     operator, values, shape = visit
     if operator == "select_k_best" and shape.exact:
         values = {"k": _selected(values, shape.features), "score_func": values.get("score_func", "f_test")}
+    if operator == DFS and shape.deep:
+        values = {"features": shape.deep.taken(values.items())}
     for name in ("n_components", "max_features"):
         if shape.exact and operator in ("pca", "whitening", *_TREES) and type(values.get(name)) is int:
             values = values | {name: min(values[name], shape.features)}

@@ -1,0 +1,1 @@
+"""Building pipelines to a plan, and features from related tables."""

@@ -1,0 +1,110 @@
+"""Aggregating runs of consecutive rows, all at once.
+
+A parent's children lie together in the order of time, so those before a cutoff are the start of its run. One
+parent at many cutoffs gives groups that begin together and end apart. Each is then its forerunner and a piece more,
+and running totals over the pieces give them all in time linear in the rows.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hamlet_core.data.cells import Floats, Indices
+
+_RUNNING = {np.add: "cumsum", np.maximum: "cummax", np.minimum: "cummin"}
+ROWS_AT_ONCE = 2**21
+
+
+def ranges(starts: Indices, lengths: Indices) -> Indices:
+    """The ranges, one after another."""
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+
+
+def portions(sizes: Indices) -> Iterator[slice]:
+    """Cut groups into runs of them that fit in memory."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // ROWS_AT_ONCE)) + 1
+    return (slice(*pair) for pair in pairwise([0, *cuts.tolist(), len(sizes)]))
+
+
+class Groups:
+    """Each group is `sizes` rows that end with its own piece of `pieces` rows. None is empty."""
+
+    def __init__(self, pieces: Indices, sizes: Indices) -> None:
+        self.pieces, self.sizes = pieces, sizes
+        self.ends = np.cumsum(pieces)
+        self.starts = self.ends - sizes
+        self.nested = bool((pieces != sizes).any())
+
+    def fold(self, operation: np.ufunc, values: Any) -> Any:
+        """Each group's sum, maximum or minimum."""
+        folded = operation.reduceat(values, self.ends - self.pieces)
+        if not self.nested:
+            return folded
+        return getattr(pd.Series(folded).groupby(self.starts, sort=False), _RUNNING[operation])().to_numpy()
+
+
+class Summary:
+    """The aggregations of one column over the groups, which share their sums. Gaps are skipped."""
+
+    def __init__(self, groups: Groups, values: Floats) -> None:
+        self._groups, self._values = groups, values
+        self._gaps = np.isnan(values)
+        self._whole = not self._gaps.any()
+
+    @cached_property
+    def sum(self) -> Any:
+        return self._groups.fold(np.add, self._filled(self._values, 0))
+
+    @property
+    def mean(self) -> Any:
+        return self.sum / self._present
+
+    share = mean
+
+    @property
+    def max(self) -> Any:
+        return self._groups.fold(np.maximum, self._filled(self._values, -np.inf))
+
+    @property
+    def min(self) -> Any:
+        return self._groups.fold(np.minimum, self._filled(self._values, np.inf))
+
+    @property
+    def last(self) -> Any:
+        return self._values[self._groups.ends - 1]
+
+    @property
+    def std(self) -> Any:
+        # Squares of values such as 1e9 + 1 would drown their spread, so each run's first value is taken off.
+        groups, rows = self._groups, len(self._values)
+        first = groups.starts if self._whole else groups.fold(np.minimum, self._filled(np.arange(rows), rows - 1))
+        shifted = self._filled(self._values - np.repeat(self._values[first], groups.pieces), 0)
+        spread = groups.fold(np.add, shifted * shifted) - groups.fold(np.add, shifted) ** 2 / self._present
+        return np.sqrt(np.maximum(spread, 0) / (self._present - 1))
+
+    @property
+    def distinct(self) -> Any:
+        codes, values = pd.factorize(self._values)
+        pairs = np.repeat(self._groups.starts, self._groups.pieces) * (len(values) + 1) + codes
+        return self._groups.fold(np.add, (~pd.Index(pairs).duplicated() & ~self._gaps).astype(np.float64))
+
+    def apply(self, function: Callable[[Any], Any]) -> Any:
+        """What a function makes of a pandas `SeriesGroupBy`. Unlike the others, it meets each group's rows anew."""
+        groups = self._groups
+        result = np.empty(len(groups.sizes))
+        for some in portions(groups.sizes):
+            sizes = groups.sizes[some]
+            values = pd.Series(self._values[ranges(groups.starts[some], sizes)])
+            result[some] = function(values.groupby(np.repeat(np.arange(len(sizes)), sizes))).reindex(range(len(sizes)))
+        return result
+
+    @cached_property
+    def _present(self) -> Any:
+        return self._groups.sizes if self._whole else self._groups.fold(np.add, (~self._gaps).astype(np.float64))
+
+    def _filled(self, values: Any, filler: float) -> Any:
+        return values if self._whole else np.where(self._gaps, filler, values)
