@@ -71,6 +71,10 @@ class Bootstrap:
         luck = max(0.0, _selection_bias(whole, left_out), among_equals)
         return self._around(score - luck, left_out, "bootstrap bias correction of the validation score")
 
+    def draws(self, model: Scored) -> Array:
+        """The model's score on each resampling. They are the same for every model, so differences are paired."""
+        return self._scores(model, self._weights)
+
     def _scores(self, model: Scored, weights: Array) -> Array:
         return self._objective.weighted(self._objective.metric, self._y, model.outputs, weights, model.threshold)
 

@@ -23,6 +23,8 @@ _SCHEMA = (
         implementations TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs, number INTEGER NOT NULL,
         elapsed REAL NOT NULL, threshold REAL)""",
     "CREATE TABLE predictions (trial INTEGER PRIMARY KEY REFERENCES trials, outputs BLOB NOT NULL)",
+    """CREATE TABLE probes (
+        id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL, trial TEXT NOT NULL, outputs BLOB NOT NULL)""",
     "CREATE TABLE outcomes (run INTEGER PRIMARY KEY REFERENCES runs, truth TEXT NOT NULL, predicted TEXT NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )
@@ -85,6 +87,15 @@ class Store:
         """The out-of-fold predictions of a trial that is `ok`, as an .npy file."""
         return bytes(self._select("SELECT outputs FROM predictions WHERE trial = ?", trial)[0][0])
 
+    def probes(self, fingerprint: str) -> list[Trial]:
+        """What was trained in order to test advice. These are no trials of a run, so none can become a model."""
+        rows = self._select("SELECT id, trial FROM probes WHERE fingerprint = ? ORDER BY id", fingerprint)
+        return [_decoded_trial(Trial._make(json.loads(trial)))._replace(id=key) for key, trial in rows]
+
+    def probe_predictions(self, probe: int) -> bytes:
+        """As `predictions`, for a probe."""
+        return bytes(self._select("SELECT outputs FROM probes WHERE id = ?", probe)[0][0])
+
     def outcomes(self, run: int) -> tuple[list[float], list[float]] | None:
         """The truth, and what the run's model predicted, on rows that it had not learned from.
 
@@ -104,6 +115,13 @@ class Store:
             key = self._insert("trials", trial._asdict() | {"configuration": trial.configuration.stages})
             if predictions:
                 self._insert("predictions", {"trial": key, "outputs": predictions})
+        return trial._replace(id=key)
+
+    def add_probe(self, fingerprint: str, trial: Trial, predictions: bytes) -> Trial:
+        """Record a probe that is `ok`, and give it its id."""
+        fields = list(map(_encoded, (trial._asdict() | {"configuration": trial.configuration.stages}).values()))
+        with self._transaction():
+            key = self._insert("probes", {"fingerprint": fingerprint, "trial": fields, "outputs": predictions})
         return trial._replace(id=key)
 
     def end_run(self, run: Run, outcomes: tuple[Sequence[float], Sequence[float]] | None = None) -> None:
@@ -140,7 +158,7 @@ class Store:
 
     def _insert(self, table: str, row: dict[str, Any]) -> int:
         row.pop("id", None)
-        values = [json.dumps(value) if isinstance(value, tuple | list | dict) else value for value in row.values()]
+        values = list(map(_encoded, row.values()))
         query = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         return self._db.execute(query, values).lastrowid or 0
 
@@ -163,6 +181,10 @@ class Store:
             else:
                 advice = ""
             raise HamletError(f"cannot use the run store {self.path}: {error}{advice}") from error
+
+
+def _encoded(value: object) -> object:
+    return json.dumps(value) if isinstance(value, tuple | list | dict) else value
 
 
 def _decoded_run(row: Any) -> Run:
