@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hamlet_core.search.model import load
     from hamlet_core.space.configuration import Pipeline
     from hamlet_core.synthesis.deep.transformer import DeepFeatures
+    from hamlet_core.synthesis.run import synthesize
 
 _HOMES = {
     "Analysis": "analysis",
@@ -30,6 +31,7 @@ _HOMES = {
     "analyze": "api",
     "load": "search.model",
     "register_condition": "knowledge.conditions",
+    "synthesize": "synthesis.run",
     "register_primitive": "knowledge.primitives",
 }
 __all__ = [
@@ -45,6 +47,7 @@ __all__ = [
     "load",
     "register_condition",
     "register_primitive",
+    "synthesize",
 ]
 
 

@@ -58,6 +58,11 @@ class Analysis(Compilation):
 
         return render(self, "svg").decode()
 
+    def require_no_error(self) -> None:
+        """Raise HamletError with the first error, if there is one."""
+        if error := next((found for found in self.diagnostics if found.severity == "error"), None):
+            raise HamletError(f"{error.span.place}: {error.message}{f'; {error.help}' if error.help else ''}")
+
     def require_pipelines(self) -> None:
         """Raise HamletError, naming the rules in the way, unless some pipeline is accepted."""
         space = self.space

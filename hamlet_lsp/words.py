@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from hamlet_core.knowledge.conditions import NOT, STRUCTURAL
 from hamlet_core.knowledge.vocabulary import VOCABULARY, Sort
 from hamlet_core.syntax.parser import MAX_NESTING, grammar
 from hamlet_core.syntax.terms import unquote
@@ -17,7 +18,7 @@ _TERMINALS = ("COMMENT", "STRING", "ARROW", "NUMBER", "COMPARISON", "NAME", "VAR
 _UNCLOSED = r"""(?P<UNCLOSED>["'][^\r\n]*)|(?P<ENDLESS>/\*[\s\S]*)"""
 _BEFORE_COLON = re.compile(r"\s*:")
 _BEFORE_BRACKET = re.compile(r"\s*\(")
-_DECLARING = {("step", 0), ("operator", 1), ("algorithm", 1), ("hyperparameter", 1)}
+_DECLARING = {("step", 0), ("operator", 1), ("algorithm", 1), ("hyperparameter", 1), ("isa", 1)}
 _TRANSPARENT = ("", "prolog")  # `~(p)` and `prolog(p)` hold a premise
 
 
@@ -75,6 +76,8 @@ class Scan:
             return LITERAL
         if call.name in ("group", "time") and call.index == 0 and self.calls[0].name == "validation":
             return "column"
+        if call.name in (NOT, *STRUCTURAL) and self.calls[0].name == "requires":
+            return "condition" if call.name == NOT else "kin"
         sort = call.sort
         return (sort.item or sort).name if sort else CONSTANT
 

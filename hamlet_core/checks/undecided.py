@@ -9,7 +9,7 @@ from hamlet_core.knowledge.values import SINGLE_VALUED
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.terms import show
 
-_DECLARATIONS = SINGLE_VALUED | {"step", "operator"}
+_DECLARATIONS = SINGLE_VALUED | {"step", "operator", "isa", "branch"}
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:

@@ -19,6 +19,7 @@ COMMANDS = {
     "show": "print a shipped rule file, an operator or a model's recipe",
     "fmt": "give rule files the one layout",
     "run": "search the pipelines that the rules allow",
+    "synth": "build and score every pipeline that a plan and the preconditions allow",
     "trials": "list the trials so far, best first",
     "recommend": "learn rules from the trials",
     "predict": "apply a saved model to a table",

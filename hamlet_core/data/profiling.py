@@ -9,9 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from platformdirs import user_cache_path
-
 from hamlet_core.files import write_text
+from hamlet_core.knowledge.generated import cache_folder, generate
 from hamlet_core.knowledge.profile import ColumnProfile, DataRequest, TableProfile
 
 if TYPE_CHECKING:
@@ -60,6 +59,7 @@ def cached_profile(request: DataRequest) -> TableProfile | None:
 def _read(request: DataRequest) -> tuple["Survey", str | None]:
     from hamlet_core.data.survey import survey_file
 
+    generate(request.path)
     stamp = _stamp(request)
     _outwait_clock(request.path)
     survey = survey_file(request)
@@ -89,8 +89,7 @@ def _store(entry: Path, text: str) -> None:
 
 
 def _entry(request: DataRequest) -> Path:
-    folder = os.environ.get("HAMLET_CACHE_DIR") or user_cache_path("hamletc", appauthor=False)
-    return Path(folder, "profiles", _digest(_question(request)))
+    return cache_folder() / "profiles" / _digest(_question(request))
 
 
 def _question(request: DataRequest) -> list[object]:

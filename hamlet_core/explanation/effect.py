@@ -11,6 +11,7 @@ from hamlet_core.explanation.causes import best_of_each
 from hamlet_core.explanation.wording import cases, counted, listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.space.configuration import Pipeline
+from hamlet_core.space.requirements import asks_the_data
 from hamlet_core.space.space import Space
 
 # Large files state the same few constraints many times over.
@@ -74,6 +75,11 @@ class Effect:
         return frozenset(a.claim for a in self._arguments if a.status >= least and a.claim in known)
 
     @property
+    def asks_the_data(self) -> bool:
+        """Whether it sets a condition that only a search can decide, and that the counts therefore leave aside."""
+        return any(asks_the_data(self._analysis.space.constraints[c]) for c in self.constraints(Status.UNDECIDED))
+
+    @property
     def summary(self) -> str:
         """A few words to show beside the rule. Empty where there is nothing to say, as for a declaration."""
         if self.status is None:
@@ -84,7 +90,7 @@ class Effect:
         elif self.undecided:
             words.append(f"would defeat {counted(self.undecided, 'pipeline')}")
         elif not words and self.constraints(Status.ACCEPTED):
-            words.append("defeats no whole pipeline")
+            words.append("decided on the data" if self.asks_the_data else "defeats no whole pipeline")
         words += [f"{status} for {listed(where, 3)}" for status, where in self.exceptions.items()]
         return "; ".join(words)
 

@@ -12,7 +12,7 @@ from hamlet_core.explanation.remedies import Blocker, remedies
 from hamlet_core.explanation.tree import Explanation, Reason
 from hamlet_core.explanation.wording import code, counted, listed
 from hamlet_core.knowledge.rules import Origin
-from hamlet_core.space.configuration import Pipeline
+from hamlet_core.space.configuration import Pipeline, Stage
 
 MAX_RULES = 6
 
@@ -40,6 +40,11 @@ def explain_pipeline(analysis: Analysis, pipeline: Pipeline) -> Explanation:
         Status.DEFEATED: ": a search never tries it",
     }
     children = children or [Reason("no rule is against it")]
+    if status is not Status.DEFEATED and (asked := _on_data(analysis, pipeline)):
+        conditions = some(asked, lambda claim: reasoner.of_argument(claim.best), "rule", MAX_RULES)
+        children.append(
+            Reason("a search first asks the data, for the operators that it picks", None, tuple(conditions))
+        )
     reasons = [Reason(f"`{pipeline}` is {status}{outcome[status]}", None, tuple(children), status)]
     found = remedies(analysis, lambda trial: _blockers(trial, pipeline))
     stated = (a.stated_by for group in groups for claim in group for a in claim.arguments if a.status)
@@ -66,6 +71,14 @@ def explain_algorithm(analysis: Analysis, algorithm: str) -> Explanation:
     return Explanation(
         status, (Reason(text, None, tuple(some(claims, of_claim, "constraint", 2 * MAX_RULES)), status),)
     )
+
+
+def _on_data(analysis: Analysis, pipeline: Pipeline) -> list[Claim]:
+    """The conditions on data that may bear on it."""
+    space = analysis.space
+    places = [place for name in pipeline.steps for place in space.hierarchy.places(name)]
+    stages = [Stage(*place) for place in (*places, (space.task, pipeline.algorithm))]
+    return list({claim: None for stage in stages for claim in space.asked_of(stage)})
 
 
 def _of_claim(reasoner: Reasoner, claim: Claim) -> list[Reason]:

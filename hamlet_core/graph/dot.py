@@ -1,4 +1,4 @@
-"""How the Problem Graph looks. Users' text reaches DOT through `_escaped` and `_tooltip` only."""
+"""How the Problem Graph looks. Users' text reaches DOT through `escaped` and `_tooltip` only."""
 
 from collections.abc import Iterable, Mapping
 from html import escape
@@ -19,9 +19,9 @@ MAX_DRAWN_NODES = 600
 MAX_DRAWN_EDGES = 1_500
 
 _MAX_CURVED = 150  # edges; past that, a quick layout is worth more than a neat one
-_FONT = "Arial"  # a name whose widths every build of Graphviz knows
+FONT = "Arial"  # a name whose widths every build of Graphviz knows
 FONT_LIST = "Arial,Helvetica,Liberation Sans,sans-serif"  # for builds that look fonts up
-_INK, _MUTED, _FAINT = "#1f2328", "#59636e", "#afb8c1"
+INK, MUTED, _FAINT = "#1f2328", "#59636e", "#afb8c1"
 _BAR_WIDTH = 190
 _COLUMNS = 38  # characters in a line of a node
 _POINTS_PER_COLUMN = 5.1
@@ -38,21 +38,21 @@ class _Look(NamedTuple):
     fill: str
 
 
-_LOOKS = {
+LOOKS = {
     "accepted": _Look("✓", "solid", "#1a7f37", "#e9f8ec"),
     "undecided": _Look("?", "dashed", "#b07800", "#fff6d6"),
     "defeated": _Look("✗", "solid", "#cf222e", "#ffefed"),
     "dormant": _Look("–", "dotted", "#818b98", "#f6f8fa"),
 }
 _ATTACKS = {  # by the status of the attacker
-    "accepted": {"color": _LOOKS["defeated"].colour, "penwidth": "1.3"},
-    "undecided": {"color": _LOOKS["undecided"].colour, "penwidth": "1.3", "style": "dashed"},
+    "accepted": {"color": LOOKS["defeated"].colour, "penwidth": "1.3"},
+    "undecided": {"color": LOOKS["undecided"].colour, "penwidth": "1.3", "style": "dashed"},
     "defeated": {"color": _FAINT, "style": "dotted"},
 }
 _SUPPORT = {"color": "#4a7fc1", "arrowhead": "empty"}
 
 
-def to_dot(graph: Graph, font: str = _FONT) -> str:
+def to_dot(graph: Graph, font: str = FONT) -> str:
     """DOT in which each node's `id` is its key in the graph. Raises LimitError where layout would take too long."""
     nodes, edges = len(graph), graph.number_of_edges()
     if graph.graph["full"] and (nodes > MAX_DRAWN_NODES or edges > MAX_DRAWN_EDGES):
@@ -64,9 +64,9 @@ def to_dot(graph: Graph, font: str = _FONT) -> str:
     dot.attr(rankdir="LR", nodesep="0.16", ranksep="0.45", pad="0.3", bgcolor="white", newrank="true")
     if edges > _MAX_CURVED:
         dot.attr(splines="polyline", nslimit="2", mclimit="0.3")
-    dot.attr(fontname=font, fontcolor=_INK, fontsize="10", label=_legend(graph), labelloc="b")
-    dot.attr("node", shape="box", fontname=font, fontcolor=_INK, fontsize="11", margin="0.1,0.05", height="0.3")
-    dot.attr("edge", fontname=font, fontcolor=_MUTED, fontsize="10", arrowsize="0.75")
+    dot.attr(fontname=font, fontcolor=INK, fontsize="10", label=_legend(graph), labelloc="b")
+    dot.attr("node", shape="box", fontname=font, fontcolor=INK, fontsize="11", margin="0.1,0.05", height="0.3")
+    dot.attr("edge", fontname=font, fontcolor=MUTED, fontsize="10", arrowsize="0.75")
     (_place_arguments if graph.graph["full"] else _place_rules)(dot, graph)
     for source, target, attributes in graph.edges(data=True):
         is_mutual = source != target and attributes["kind"] == "attack" and graph[target].get(source) == attributes
@@ -99,7 +99,7 @@ def _place_arguments(dot: graphviz.Digraph, graph: Graph) -> None:
         columns = min(2 * _COLUMNS, _longest(graph, members))
         with dot.subgraph(name=f"cluster_{number}" if name else None) as group:
             if name:
-                group.attr(label=_html(_font(name, _MUTED, 11)), labelloc="t", labeljust="l", tooltip=_tooltip(name))
+                group.attr(label=_html(_font(name, MUTED, 11)), labelloc="t", labeljust="l", tooltip=_tooltip(name))
                 group.attr(style="rounded", color="#d1d9e0", margin="10", **{"class": "group"})
             for node in members:
                 group.node(node, **_node(node, graph.nodes[node], columns))
@@ -117,7 +117,7 @@ def _longest(graph: Graph, nodes: Iterable[str]) -> int:
 
 def _node(node: str, attributes: _Attributes, columns: int) -> dict[str, str]:
     kind, status, span = attributes["kind"], attributes["status"], attributes["span"]
-    look = _LOOKS[status]
+    look = LOOKS[status]
     is_plain = kind == "region" and status == "accepted"
     written = f"{span.place}: {shortened(' '.join(span.text.split()))}" if span else attributes["text"]
     return {
@@ -135,7 +135,7 @@ def _node(node: str, attributes: _Attributes, columns: int) -> dict[str, str]:
 def _label(attributes: _Attributes, columns: int) -> str:
     """Nodes with a sentence are equally wide, so that they line up."""
     status, title, text = attributes["status"], attributes["title"], attributes["text"]
-    look, lines = _LOOKS[status], attributes.get("lines", ())
+    look, lines = LOOKS[status], attributes.get("lines", ())
     width = round(columns * _POINTS_PER_COLUMN) if text else 0
     sign = f'<TD WIDTH="14" VALIGN="TOP">{_font(look.sign, look.colour, 11, "B")}</TD>'
     said = _wrapped(text, columns)
@@ -143,12 +143,12 @@ def _label(attributes: _Attributes, columns: int) -> str:
     if not title:
         return _html(_table([sign + _cell(said, width=width)]))
     tag = ", ".join(filter(None, [attributes.get("origin"), status if status != "accepted" else ""]))
-    heading = _cell(f"<B>{_wrapped(title, _COLUMNS)}</B>") + _cell(_font(f"  {tag}", _MUTED, 9), "RIGHT")
+    heading = _cell(f"<B>{_wrapped(title, _COLUMNS)}</B>") + _cell(_font(f"  {tag}", MUTED, 9), "RIGHT")
     rows = [sign + _cell(_table([heading], padding=0))]
     rows += ["<TD></TD>" + _cell(said, width=width)] if text else []
-    rows += [f'<TD VALIGN="TOP">{_font("•", _MUTED)}</TD>' + _cell(_small(line, _INK, _COLUMNS + 16)) for line in lines]
+    rows += [f'<TD VALIGN="TOP">{_font("•", MUTED)}</TD>' + _cell(_small(line, INK, _COLUMNS + 16)) for line in lines]
     if note := attributes.get("note"):
-        rows.append("<TD></TD>" + _cell(_small(note, _MUTED, _COLUMNS + 4)))
+        rows.append("<TD></TD>" + _cell(_small(note, MUTED, _COLUMNS + 4)))
     return _html(_table(rows))
 
 
@@ -157,13 +157,13 @@ def _region_label(attributes: _Attributes) -> str:
     total = sum(counts.values())
     widths = {status: max(3, _BAR_WIDTH * count // total) for status, count in counts.items()}
     bar = "".join(
-        f'<TD FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="6" BGCOLOR="{_LOOKS[status].colour}"></TD>'
+        f'<TD FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="6" BGCOLOR="{LOOKS[status].colour}"></TD>'
         for status, width in widths.items()
     )
     heading = _cell(f"<B>{_wrapped(attributes['title'], _COLUMNS)}</B>")
-    heading += _cell(_font(f"  {attributes['text']}", _MUTED, 9), "RIGHT")
+    heading += _cell(_font(f"  {attributes['text']}", MUTED, 9), "RIGHT")
     figures = [
-        _font(f"{_LOOKS[status].sign} {count:,} {status}", _LOOKS[status].colour) for status, count in counts.items()
+        _font(f"{LOOKS[status].sign} {count:,} {status}", LOOKS[status].colour) for status, count in counts.items()
     ]
     rows = ["".join(map(_cell, figures[at : at + 2], ("LEFT", "RIGHT"))) for at in range(0, len(figures), 2)]
     return _html(_table([heading, _cell(_table([bar], padding=0), span=2), *rows]))
@@ -189,21 +189,21 @@ def _legend(graph: Graph) -> str:
     keys = [
         f'<TD BORDER="1" STYLE="{look.outline}" COLOR="{look.colour}" CELLPADDING="3">'
         f"{_font(f' {look.sign} {status} ', look.colour, 10)}</TD>"
-        for status, look in _LOOKS.items()
+        for status, look in LOOKS.items()
         if status != "dormant" or status in statuses
     ]
     used = {(attributes["kind"], attributes["status"]) for _, _, attributes in graph.edges(data=True)}
     arrows = [
         ("──▶ attacks", _ATTACKS["accepted"]["color"], True),
         ("╌╌▶ attacks, undecided", _ATTACKS["undecided"]["color"], ("attack", "undecided") in used),
-        ("···▶ attacks in vain", _MUTED, ("attack", "defeated") in used),
+        ("···▶ attacks in vain", MUTED, ("attack", "defeated") in used),
         ("──▷ supports", _SUPPORT["color"], True),
     ]
     keys += [_cell(_font(f" {text}", colour, 10)) for text, colour, is_used in arrows if is_used]
     rows = ['<TD HEIGHT="8"></TD>', "".join(keys)]
     if omitted := graph.graph["omitted"]:
         text = f"Not drawn, for lack of room: {counted(omitted, 'more rule')}. The pipeline counts include them."
-        rows.append(_cell(_font(text, _INK, 12, "B"), "CENTER", len(keys)))
+        rows.append(_cell(_font(text, INK, 12, "B"), "CENTER", len(keys)))
     return _html(_table(rows, spacing=5))
 
 
@@ -220,8 +220,8 @@ def _small(text: str, colour: str, columns: int) -> str:
     return f'<FONT COLOR="{colour}" POINT-SIZE="10">{_wrapped(text, columns)}</FONT>'
 
 
-def _font(text: str, colour: str = _INK, size: int = 10, tag: str = "") -> str:
-    content = f"<{tag}>{_escaped(text)}</{tag}>" if tag else _escaped(text)
+def _font(text: str, colour: str = INK, size: int = 10, tag: str = "") -> str:
+    content = f"<{tag}>{escaped(text)}</{tag}>" if tag else escaped(text)
     return f'<FONT COLOR="{colour}" POINT-SIZE="{size}">{content}</FONT>'
 
 
@@ -230,14 +230,14 @@ def _html(content: str) -> str:
 
 
 def _wrapped(text: str, columns: int) -> str:
-    return "<BR/>".join(map(_escaped, wrap(printable(shortened(text)), columns, break_on_hyphens=False))) or " "
+    return "<BR/>".join(map(escaped, wrap(printable(shortened(text)), columns, break_on_hyphens=False))) or " "
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """Graphviz expands backslashes, as in `\\N`, in HTML-like labels too."""
     return escape(printable(text)).replace("\\", "\\\\")
 
 
 def _tooltip(text: str) -> str:
     """Graphviz reads the backslashes of a tooltip twice."""
-    return _escaped(printable(text).replace("\\", "\\\\"))
+    return escaped(printable(text).replace("\\", "\\\\"))

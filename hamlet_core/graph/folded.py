@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from hamlet_core.argumentation.arguments import Argument
+from hamlet_core.argumentation.arguments import Argument, Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.compilation import DIRECTIVES, Compilation
 from hamlet_core.explanation.causes import is_background, members
 from hamlet_core.explanation.effect import rule_effect
 from hamlet_core.explanation.wording import counted, listed, saying_all, scope_of
 from hamlet_core.graph.parts import ATTACK_WORDS, Graph, about, add_edge, new_graph
+from hamlet_core.knowledge.conditions import innermost
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS, VOCABULARY
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.space import Counts
 from hamlet_core.syntax.source import Source
-from hamlet_core.syntax.terms import show
+from hamlet_core.syntax.terms import Compound, name_of, parts, show
 
 MAX_RULES = 120
 MAX_LINKS = 160  # between rules
@@ -73,7 +74,7 @@ def _worth_drawing(analysis: Compilation) -> list[Rule]:
         is_own = rule.origin not in (Origin.SHIPPED, Origin.BUILT_IN)
         is_constraint = logic.name in CONSTRAINTS
         statuses = {argument.status for argument in arguments}
-        has_a_say = logic.name not in VOCABULARY or logic.name == "undercut" or bool(logic.premises)
+        has_a_say = logic.name not in VOCABULARY or logic.name in ("undercut", "isa") or bool(logic.premises)
         if logic.name not in DIRECTIVES and (
             statuses - {Status.ACCEPTED} or (is_constraint and (is_own or arguments)) or (is_own and has_a_say)
         ):
@@ -113,9 +114,20 @@ def _links_to(analysis: Compilation, rule: Rule) -> Iterator[_Link]:
     stated = [argument for argument in arguments if argument.rule is rule]
     for premise, argument in {p: a for a in stated for way in a.derivations for p in way.premises}.items():
         yield from (_Link(source, argument, "support") for source in members(premise) if not is_background(source))
+    for argument in stated if rule.logic.name == "requires" else ():
+        yield from (_Link(claim.best, argument, "support") for claim in _widening(analysis, argument))
     for argument in arguments:
         for attacker, kind in framework.defeats(argument):
             yield _Link(attacker, argument, "attack", ATTACK_WORDS[kind])
+
+
+def _widening(analysis: Compilation, argument: Argument) -> Iterator[Claim]:
+    """The `isa` that say which operators a `requires` speaks of."""
+    hierarchy, claims = analysis.space.hierarchy, analysis.framework.claims
+    subject, condition = parts(argument.conclusion)
+    for name in map(name_of, (subject, *parts(innermost(condition)))):
+        for parent in hierarchy.below(name):
+            yield from (claims[Compound("isa", (child, parent))] for child in hierarchy.children.get(parent, ()))
 
 
 def _attack_label(attacks: list[_Link], is_partial: bool) -> str:
@@ -203,7 +215,8 @@ def _attack_regions(
         disputes = space.attacked(possible)[0] - defeats
         words = [f"{verb} {count:,}" for verb, count in (("defeats", defeats), ("disputes", disputes)) if count]
         status = Status.ACCEPTED if defeats or (firm and not disputes) else Status.UNDECIDED
-        add_edge(graph, node, regions[algorithm], "attack", status, ", ".join(words) or "no whole pipeline")
+        otherwise = "depends on the data" if any(effect.asks_the_data for effect in effects) else "no whole pipeline"
+        add_edge(graph, node, regions[algorithm], "attack", status, ", ".join(words) or otherwise)
 
 
 def _scope(constraint: Constraint) -> str | None:

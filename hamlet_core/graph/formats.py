@@ -28,10 +28,10 @@ def render(analysis: Compilation, format: str, full: bool = False) -> bytes:
     graph = problem_graph(analysis, full)
     if format == "graphml":
         return _graphml(graph)
-    return to_dot(graph).encode() if format == "dot" else _picture(to_dot(graph, FONT_LIST), format)
+    return to_dot(graph).encode() if format == "dot" else picture(to_dot(graph, FONT_LIST), format)
 
 
-def _picture(dot: str, format: str) -> bytes:
+def picture(dot: str, format: str) -> bytes:
     """In a child process, because a layout holds the interpreter's lock, ignores Ctrl-C and prints notes on fonts."""
     command = [sys.executable, "-P", str(Path(__file__).with_name("layout.py")), format]
     try:

@@ -70,11 +70,16 @@ BUILT_IN = {
 CONDITIONS = dict(BUILT_IN)
 
 
+def innermost(condition: Term) -> Term:
+    """A condition without its `not`s."""
+    while predicate(condition) == (NOT, 1):
+        condition = parts(condition)[0]
+    return condition
+
+
 def expected_condition(term: Term) -> str:
     """What a malformed condition should have been."""
-    while predicate(term) == (NOT, 1):
-        term = parts(term)[0]
-    if (spec := BUILT_IN.get(predicate(term)[0])) is None:
+    if (spec := BUILT_IN.get(predicate(innermost(term))[0])) is None:
         return "a condition, such as `min_features(3)` or `not(previous(pca))`"
     wanted = {_is_part: "a step or an operator", _is_count: "a whole number", _is_share: "a number from 0 to 1"}
     return f"`{spec.form}`" + (f", with {wanted[spec.fits]}" if spec.fits in wanted else "")

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
+from hamlet_core.knowledge.generated import GENERATED, generated_path
 from hamlet_core.knowledge.profile import TASKS, DataRequest, Task
 from hamlet_core.knowledge.program import locate
 from hamlet_core.knowledge.relations import Relations
@@ -51,7 +52,7 @@ def data_request(values: Values, declared: Collection[Task]) -> DataRequest | No
     written, target = map(name_of, stated.term.args)
     kinds = [(stated.term.name, key[1]) for key, stated in values.chosen.items() if key[0] == "column"]
     return DataRequest(
-        locate(written, stated.rule.source),
+        generated_path(written) if written in GENERATED else locate(written, stated.rule.source),
         target,
         chosen_task(values, declared),
         categorical=frozenset(column for kind, column in kinds if kind == "categorical"),

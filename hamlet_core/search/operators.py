@@ -111,7 +111,7 @@ class Builder:
         self, stages: Sequence[Stage], X: Any, y: Any, prefixes: MutableMapping[str, Prefix] | None = None
     ) -> Prefix:
         """Fit pre-processing stages alone, going on from the longest prefix that is known."""
-        if not (active := self._active(stages)):
+        if not (active := self.active(stages)):
             return self._opened(X, y, None)
         prefix = prefixes.get(self.key(active)) if prefixes is not None else None
         if prefix is None:
@@ -127,9 +127,10 @@ class Builder:
 
     def key(self, stages: Sequence[Stage]) -> str:
         """Equal for stages that differ only in operators which leave the data as it is."""
-        return repr(self._active(stages))  # as tuples, 1 and 1.0 would be equal
+        return repr(self.active(stages))  # as tuples, 1 and 1.0 would be equal
 
-    def _active(self, stages: Sequence[Stage]) -> list[Stage]:
+    def active(self, stages: Sequence[Stage]) -> list[Stage]:
+        """Those that have an estimator of their own."""
         return [stage for stage in stages if stage.operator and (stage.operator == DFS or self._path(stage.operator))]
 
     def _opened(self, X: Any, y: Any, dfs: Stage | None) -> Prefix:

@@ -84,8 +84,7 @@ def run_search(
     options = options or RunOptions()
     options = options._replace(started=options.started or time.time())
     with closing(pool or open_pool(options.jobs)) as pool:
-        if error := next((found for found in analysis.diagnostics if found.severity == "error"), None):
-            raise HamletError(f"{error.span.place}: {error.message}{f'; {error.help}' if error.help else ''}")
+        analysis.require_no_error()
         analysis.require_pipelines()
         return _run(analysis, options, dataset, on_progress or (lambda _: None), stop or Event(), pool)
 

@@ -57,11 +57,7 @@ def opening_remarks(
 ) -> Iterator[Remark]:
     """What the user should hear before the first trial."""
     settings, counts = analysis.settings, analysis.space.counts()
-    table = f"{settings.data.path.name}: " if settings.data else ""
-    target = f'"{dataset.profile.target}"' + (f" ({counted(len(dataset.labels), 'class')})" if dataset.labels else "")
-    columns = counted(len(dataset.encoding.columns), "column")
-    yield Remark("plan", f"{table}{counted(len(dataset.y), 'row')} and {columns}, to predict {target}.")
-    yield Remark("plan", f"Scoring {settings.metric} by {validation}.")
+    yield from data_summary(analysis, dataset, validation)
     limits = [budget.seconds and f"{budget.seconds:g} s", budget.trials and counted(budget.trials, "trial")]
     undecided = f" and {counts.undecided:,} undecided" if counts.undecided else ""
     yield Remark(
@@ -73,12 +69,28 @@ def opening_remarks(
         defeated = sum(entry.status is Status.DEFEATED for entry in earlier)
         lost = f"; today's rules defeat {defeated:,}" if defeated else ""
         yield Remark("plan", f"Continuing from {counted(len(earlier), 'earlier trial')}{lost}.")
+    if budget.seconds is None and settings.budget is not None:
+        yield Remark("note", f"--trials sets aside `budget({settings.budget:g})`; add --time to keep a time limit.")
+    yield from data_cautions(analysis, dataset)
+
+
+def data_summary(analysis: Analysis, dataset: "Dataset", validation: str) -> Iterator[Remark]:
+    """What is predicted from what, and how that is scored."""
+    settings = analysis.settings
+    table = f"{settings.data.path.name}: " if settings.data else ""
+    target = f'"{dataset.profile.target}"' + (f" ({counted(len(dataset.labels), 'class')})" if dataset.labels else "")
+    columns = counted(len(dataset.encoding.columns), "column")
+    yield Remark("plan", f"{table}{counted(len(dataset.y), 'row')} and {columns}, to predict {target}.")
+    yield Remark("plan", f"Scoring {settings.metric} by {validation}.")
+
+
+def data_cautions(analysis: Analysis, dataset: "Dataset") -> Iterator[Remark]:
+    """Notes and warnings on the table and the metric."""
+    settings = analysis.settings
     metrics = (settings.metric, *(metric for metric, _ in settings.floors))
     for note in dataset.notes:
         if not note.startswith("The positive class") or any(METRICS[metric].binary for metric in metrics):
             yield Remark("note", note)
-    if budget.seconds is None and settings.budget is not None:
-        yield Remark("note", f"--trials sets aside `budget({settings.budget:g})`; add --time to keep a time limit.")
     yield from (Remark("warning", warning) for warning in dataset.warnings)
     for floor in floors_of(settings):
         if not floor.stated:

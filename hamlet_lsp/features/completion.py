@@ -18,6 +18,7 @@ from hamlet_core.knowledge.program import SHIPPED_PREFIX, shipped_names
 from hamlet_core.knowledge.rules import ALIASES, Origin
 from hamlet_core.syntax.source import Span
 from hamlet_core.syntax.terms import quote, show
+from hamlet_lsp import preconditions, relations
 from hamlet_lsp.descriptions import DOMAIN_KINDS, SCHEMES, spelled
 from hamlet_lsp.features.snippets import Item, literals, plain
 from hamlet_lsp.includes import SUFFIX, target_of
@@ -25,7 +26,7 @@ from hamlet_lsp.markup import render
 from hamlet_lsp.protocol import Json
 from hamlet_lsp.symbols import fuzzy
 from hamlet_lsp.view import View
-from hamlet_lsp.words import COMMENT, CONSTANT, LABEL, LITERAL, SIGN, VARIABLE, Call, Scan
+from hamlet_lsp.words import COMMENT, CONSTANT, LABEL, LITERAL, PATHS, SIGN, VARIABLE, Call, Scan
 
 OPTIONS = types.CompletionOptions(trigger_characters=["(", "[", '"', "/", " "])
 _MOST_ITEMS = 300
@@ -55,7 +56,9 @@ async def complete(view: View, params: types.CompletionParams) -> Json | None:
         after = text[offset : offset + 200]
         items = literals(view, scan, typed, after[len(_REST_OF_WORD.findall(after)[0]) :])
     elif scan.role == "column" and call.name == "dataset":
-        items, whole = await _targets(view, call)
+        items, whole = await _columns(view, target_of(call.first(0), view.source))
+    elif scan.role == "table column":
+        items, whole = await _columns(view, relations.path_of(view, call.first(0)))
     else:
         items = _arguments(view, scan.role, call, typed)
     variables = dict.fromkeys(word.name for word in scan.words if word.role == VARIABLE and word.name != "_")
@@ -70,7 +73,7 @@ async def complete(view: View, params: types.CompletionParams) -> Json | None:
     shown = list({item.label: item for item in islice(fitting, _MOST_ITEMS)}.values())
     place = view.session.positions.plain_range(span)
     # The list is narrowed here, so the editor must ask again where it may lack what a shorter word would match.
-    incomplete = not whole or bool(typed) or len(shown) >= _MOST_ITEMS or scan.role in ("rule file", "table")
+    incomplete = not whole or bool(typed) or len(shown) >= _MOST_ITEMS or scan.role in PATHS
     return {"isIncomplete": incomplete, "items": [_as_json(view, *pair, place, quoted) for pair in enumerate(shown)]}
 
 
@@ -92,7 +95,7 @@ def _as_json(view: View, rank: int, item: Item, place: Json, quoted: bool) -> Js
 def _arguments(view: View, sort: str, call: Call, typed: str) -> Iterator[Item]:
     analysis, space = view.analysis, view.analysis.space
     owner = ALIASES.get(call.first(0), call.first(0))
-    if sort in ("rule file", "table"):
+    if sort in PATHS:
         yield from _paths(view, sort, typed)
     elif sort == LABEL:
         rules = sorted(
@@ -106,8 +109,18 @@ def _arguments(view: View, sort: str, call: Call, typed: str) -> Iterator[Item]:
         yield from _values(view, owner, call.first(1))
     elif sort == "domain kind":
         yield from (Item(name, Kind.Keyword, about=about) for name, about in DOMAIN_KINDS.items())
+    elif sort in relations.SORTS:
+        yield from (
+            Item(name, Kind.Constant, about=about, text=show(name))
+            for name, about in relations.offers(view, sort, call)
+        )
     elif sort == "metric":
         yield from (Item(name, Kind.Constant, about=m.summary) for name, m in METRICS.items() if m.task == space.task)
+    elif sort == "condition":
+        yield from preconditions.conditions()
+    elif sort == "kin":
+        yield from preconditions.parents(view)
+        yield from _parts(view, sort, call)
     elif sort == "task":
         yield from (Item(name, Kind.Class) for name in TASKS)
     elif sort == "validation":
@@ -145,6 +158,8 @@ def _parts(view: View, sort: str, call: Call) -> Iterator[Item]:
         operators = operators if len(operators) > 1 else OPERATORS
     elif sort == "operator":
         operators = [name for name in space.domains if call.name != "implementation" or name not in OPERATORS]
+    elif sort == "kin":
+        steps, operators = space.operators, space.domains
     elif sort in ("scope", "algorithm"):
         steps, operators = [space.task] * (sort == "scope"), space.algorithms
     elif sort in ("step or operator", CONSTANT):
@@ -193,9 +208,9 @@ def _paths(view: View, sort: str, typed: str) -> Iterator[Item]:
                 yield Item(name, Kind.File, text=quote(name))
 
 
-async def _targets(view: View, call: Call) -> tuple[Iterable[Item], bool]:
+async def _columns(view: View, path: Path | None) -> tuple[Iterable[Item], bool]:
     """The table's columns, and whether they came in time."""
-    path, request, profile = target_of(call.first(0), view.source), view.analysis.settings.data, view.analysis.profile
+    request, profile = view.analysis.settings.data, view.analysis.profile
     names = []
     if profile and request and request.path == path:
         names = [profile.target, *(column.name for column in profile.columns)]

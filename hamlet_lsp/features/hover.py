@@ -14,7 +14,7 @@ from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS, LIFTED, VOCABULARY
 from hamlet_core.syntax.terms import show
-from hamlet_lsp import descriptions
+from hamlet_lsp import descriptions, preconditions
 from hamlet_lsp.documents import key_of
 from hamlet_lsp.includes import target_of
 from hamlet_lsp.markup import Block, Bullets, Code, code, render
@@ -69,6 +69,11 @@ def _of_word(view: View, found: Found, rule: Rule | None) -> Iterator[Block]:
         yield from descriptions.step(view, name)
     elif kind == NAME and (name in space.domains or (name in OPERATORS and word.role != CONSTANT)):
         yield from descriptions.operator(view, name)
+        yield from preconditions.requirements(view, name)
+    elif kind == NAME and name in space.hierarchy.children:
+        yield from preconditions.parent(view, name)
+    elif kind == "condition":
+        yield from preconditions.condition(name)
     elif kind == "hyperparameter":
         yield from descriptions.hyperparameter(view, owner, name)
     elif kind == "rule file":

@@ -28,6 +28,7 @@ _BY_ROLE = {
     words.COMMENT: "comment",
     "hyperparameter": "property",
     "validation": "keyword",
+    "condition": "keyword",
     "domain kind": "keyword",
 }
 _BY_TOKEN = {"STRING": "string", "UNCLOSED": "string", "NUMBER": "number"}

@@ -1,0 +1,109 @@
+"""Tuning the pipelines of a grown tree. Each has a local search of its own, and the better ones get more turns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from random import Random
+
+from hamlet_core.compilation import Compilation
+from hamlet_core.search.evaluation import Job, Outcome
+from hamlet_core.search.preconditions import needs_of
+from hamlet_core.search.tuning import LocalSearch, is_open
+from hamlet_core.space.configuration import Configuration
+from hamlet_core.space.constraints import Constraint
+from hamlet_core.space.region import Region
+from hamlet_core.synthesis.crew import Crew
+from hamlet_core.synthesis.growth import model_key, score
+from hamlet_core.synthesis.tree import Node, branching
+
+_TRIES = 40  # to find values that are new, before a pipeline counts as tuned
+_TURNS_A_WORKER = 3  # in one round; more would keep the workers busier, but tell the searches later
+
+Fitness = Callable[[Outcome], tuple[float, float]]
+
+
+@dataclass(eq=False)
+class _Tuning:
+    """One pipeline, which several nodes may share."""
+
+    nodes: list[Node]
+    region: Region
+    rng: Random
+    seen: set[str] = field(default_factory=set)
+    search: LocalSearch | None = None
+    wins: int = 0  # the local search needs only to know which is better
+
+    def ask(self) -> tuple[str, Configuration] | None:
+        start = self.nodes[0].configuration
+        self.seen.add(repr(start))
+        for _ in range(_TRIES):
+            self.search = self.search or LocalSearch(self.region, start, self.wins, self.rng.getrandbits(30))
+            if (asked := self.search.ask()) is None:
+                self.search = None  # the next one takes long steps again
+            elif repr(asked[1]) in self.seen:
+                self.search.tell(asked[0], None)
+            else:
+                self.seen.add(repr(asked[1]))
+                return asked
+        return None
+
+    def tell(self, ticket: str, configuration: Configuration, better: Outcome | None) -> None:
+        assert self.search
+        self.wins += better is not None
+        self.search.tell(ticket, self.wins if better else None)
+        for node in self.nodes:
+            node.trials += 1
+            if better:
+                values = (stage.values for stage in configuration.stages if stage.values)
+                node.stages = tuple(s._replace(values=next(values)) if s.values else s for s in node.stages)
+                node.outcome = better
+
+
+def refine(
+    analysis: Compilation,
+    nodes: Sequence[Node],
+    crew: Crew,
+    fitness: Fitness,
+    trials: int | None,
+    data_conditions: bool,
+) -> None:
+    """Tune accepted pipelines until the time or the trials are spent, or no new values are left."""
+    space, left = analysis.space, inf if trials is None else trials
+    tunings = _tunings(analysis, nodes)
+
+    def standing(tuning: _Tuning) -> tuple[float, float]:
+        assert tuning.nodes[0].outcome
+        return fitness(tuning.nodes[0].outcome)
+
+    while tunings and left and not crew.must_end:
+        tunings.sort(key=standing, reverse=True)
+        turns = {tuning: tuning.nodes[0].trials * rank for rank, tuning in enumerate(tunings, 1)}
+        room = int(min(left, _TURNS_A_WORKER * crew.pool.size, -(-len(tunings) // 2) + crew.pool.size - 1))
+        asked = {tuning: tuning.ask() for tuning in sorted(turns, key=turns.__getitem__)[:room]}
+        ideas = {tuning: idea for tuning, idea in asked.items() if idea}
+        tunings = [tuning for tuning in tunings if tuning in ideas or tuning not in asked]
+        # New values change the data, so the conditions are asked again.
+        jobs = {t: Job(c, needs=needs_of(space, c) if data_conditions else ()) for t, (_, c) in ideas.items()}
+        for tuning, result in crew.run(score, jobs).items():
+            found = result if isinstance(result, Outcome) and result.state == "ok" else None
+            tuning.tell(*ideas[tuning], found if found and fitness(found) > standing(tuning) else None)
+        left -= len(jobs)
+
+
+def _tunings(analysis: Compilation, nodes: Sequence[Node]) -> list[_Tuning]:
+    """Of the pipelines that have something to tune."""
+    space = analysis.space
+    restrictions = [space.constraints[c] for c in space.bearing_on("") if space.constraints[c].kind == "restrict"]
+    # A domain of one value is not tuned, so each branch keeps the value that it has.
+    restrictions += [
+        Constraint("restrict", (operator, name), None, space.accepted("").domains(operator)[name].values[:1])
+        for operator, names in branching(analysis).items()
+        for name in names
+    ]
+    region = Region(space.declared, "", restrictions)
+    alike: dict[str, list[Node]] = {}
+    for node in nodes:
+        if any(is_open(domain) for _, name, _ in node.stages if name for domain in region.domains(name).values()):
+            asked = [(model_key(node.stages[: n.stage]), n.condition) for n in needs_of(space, node.configuration)]
+            alike.setdefault(repr((model_key(node.stages), asked)), []).append(node)
+    return [_Tuning(group, region, Random(f"{analysis.settings.seed} {key}")) for key, group in alike.items()]
