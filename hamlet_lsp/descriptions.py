@@ -17,6 +17,7 @@ from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.region import Region
 from hamlet_core.space.space import Counts
 from hamlet_core.syntax.terms import quote, show
+from hamlet_lsp import relations
 from hamlet_lsp.markup import Block, Bullets, Code, code, listing
 from hamlet_lsp.view import View
 
@@ -127,6 +128,8 @@ def argument(view: View, sort: str, name: str) -> Iterator[Block]:
         yield from table(view)
     elif sort == "column":
         yield from column(view, name)
+    elif sort in relations.SORTS:
+        yield from relations.describe(view, sort, name)
     elif sort == "domain kind":
         yield DOMAIN_KINDS.get(name, "")
     elif sort == "validation" and name in SCHEMES:

@@ -15,7 +15,7 @@ from hamlet_lsp.words import CONSTANT, KEYWORD, LABEL, PREDICATE, VARIABLE, Word
 # A step or an operator may also be the argument of a user's predicate, so these share one kind.
 NAME = "name"
 PARTS = frozenset({"step", "operator", "algorithm", "scope", "step or operator", "kin", "task"})
-_OWN_KIND = frozenset({LABEL, PREDICATE, KEYWORD, VARIABLE, "hyperparameter", "column", "metric"})
+_OWN_KIND = frozenset({LABEL, PREDICATE, KEYWORD, VARIABLE, "hyperparameter", "column", "metric", "table name"})
 
 
 class Symbol(NamedTuple):

@@ -13,12 +13,13 @@ from hamlet_core.syntax.terms import unquote
 # Roles beyond the vocabulary's sorts.
 KEYWORD, PREDICATE, VARIABLE, CONSTANT = "keyword", "predicate", "variable", "constant"
 LABEL, LITERAL, SIGN, COMMENT = "label", "literal", "sign", "comment"
+PATHS = ("rule file", "table", "related table")
 
 _TERMINALS = ("COMMENT", "STRING", "ARROW", "NUMBER", "COMPARISON", "NAME", "VARIABLE", "OPEN", "CLOSE")
 _UNCLOSED = r"""(?P<UNCLOSED>["'][^\r\n]*)|(?P<ENDLESS>/\*[\s\S]*)"""
 _BEFORE_COLON = re.compile(r"\s*:")
 _BEFORE_BRACKET = re.compile(r"\s*\(")
-_DECLARING = {("step", 0), ("operator", 1), ("algorithm", 1), ("hyperparameter", 1), ("isa", 1)}
+_DECLARING = {("step", 0), ("operator", 1), ("algorithm", 1), ("hyperparameter", 1), ("table", 0), ("isa", 1)}
 _TRANSPARENT = ("", "prolog")  # `~(p)` and `prolog(p)` hold a premise
 
 

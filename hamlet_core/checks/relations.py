@@ -104,7 +104,7 @@ def _times(subject: Subject, tables: dict[str, Rule]) -> Iterator[tuple[Rule, Di
     if ordered or MAIN in timed:
         for name, rule in tables.items():
             if name not in (*timed, *static, MAIN) and not any(map(subject.may_be_unread, ("static", "time_column"))):
-                advice = f'add `time_column({show(name)}, "COLUMN").`, or `static({show(name)}).` if its rows hold at all times'
+                advice = f'add `time_column({show(name)}, "COLUMN").`, or `static({show(name)}).` if it has none'
                 yield _at(rule, "error", f"nothing says when the rows of {code(name)} became known", advice)
     elif not subject.may_be_unread("validation"):
         advice = f'give the rows a time with `validation(time("COLUMN", 5)).` or `time_column({MAIN}, "COLUMN").`'

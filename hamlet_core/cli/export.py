@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.cli.rulefile import add_context_options, load
-from hamlet_core.cli.saving import add_import_option, refuse_overwriting, warn
+from hamlet_core.cli.saving import add_import_option, refuse_overwriting, related_files, warn
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_text
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard
@@ -33,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
     if args.data:
         recipe = recipe._replace(table=str(args.data.resolve()))
     refuse_overwriting(args.output, {"input": args.file, "training table": recipe.table, "policy": args.policy})
+    refuse_overwriting(args.output, related_files(recipe, []))
     if (fewest := min(part.rows for part in recipe.parts)) < recipe.rows:
         warn(
             f"The model learned from {fewest:,} of the {recipe.rows:,} rows. The script learns from all, "

@@ -8,6 +8,7 @@ from pathlib import Path
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.program import SHIPPED_PREFIX, shipped_names, shipped_path
+from hamlet_core.knowledge.relations import Relations
 from hamlet_core.knowledge.rules import ALIASES
 from hamlet_core.search.modelfile import read_recipe
 
@@ -27,6 +28,10 @@ def run(args: argparse.Namespace) -> int:
     elif Path(name).is_file():
         recipe = read_recipe(Path(name))
         shown = {key: value for key, value in recipe.as_json().items() if key != "encoding"}
+        shown["deep"] = recipe.deep and {
+            "tables": {table.name: table.path for table in Relations.from_json(recipe.deep[0]).tables},
+            "features": [name for name, *_ in recipe.deep[2]],
+        }
         shown["parts"] = [
             {
                 "pipeline": str(part.configuration.pipeline),

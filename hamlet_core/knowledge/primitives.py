@@ -59,7 +59,7 @@ PRIMITIVES: dict[str, Primitive] = {
     "weekday": Primitive("A date's day of the week; Monday is 0.", _DATE),
     "hour": Primitive("The hour of the day, with a fraction.", _DATE),
 }
-_BUILT_IN = frozenset(PRIMITIVES)
+BUILT_IN = frozenset(PRIMITIVES)
 
 
 def require_primitives(stated: Iterable[tuple[str, str]], packages: Collection[str] = ()) -> None:
@@ -94,7 +94,7 @@ def register_primitive(
 
     def register(function: Function) -> Function:
         called, takes = name or function.__name__, (kinds,) if isinstance(kinds, str) else tuple(kinds)
-        if called in _BUILT_IN:
+        if called in BUILT_IN:
             raise HamletError(f"`{called}` is a built-in primitive; choose another name")
         if not re.fullmatch(r"[a-z]\w*", called):
             raise HamletError(f"a rule file could not name `{called}`; give a name that starts with a small letter")

@@ -11,6 +11,8 @@ from hamlet_core.data import portable
 from hamlet_core.search.calls import EXPERIMENTAL
 from hamlet_core.search.modelfile import Part, Recipe
 from hamlet_core.search.operators import WRAPPERS
+from hamlet_core.synthesis.deep import portable as deep
+from hamlet_core.synthesis.deep.layout import STEP
 
 _TRANSFORMERS = "hamlet_core.search.transformers"
 
@@ -120,24 +122,31 @@ def script(recipe: Recipe) -> str:
     """The source of a script that fits the model's pipelines and predicts as it does."""
     paths = {path for part in recipe.parts for path in part.imports}
     wrappers = {path.rpartition(".")[2] for path in paths if path.startswith(WRAPPERS)}
-    imports, support = _embedded("outputs")
+    imports, support = _embedded("search/outputs")
     if wrappers:
-        more, classes = _embedded("wrappers", {"Wrapper", *wrappers})
+        more, classes = _embedded("search/wrappers", {"Wrapper", *wrappers})
         imports, support = imports + more, classes + support
     if steps := {path.rpartition(".")[2] for path in paths if path.startswith(_TRANSFORMERS)}:
-        more, classes = _embedded("transformers", steps)
+        more, classes = _embedded("search/transformers", steps)
         imports, support = imports + more, classes + support
+    if STEP in paths:
+        more, classes = _embedded("synthesis/deep/step")
+        imports, support = imports + more, classes + support
+    body = [_FIT.replace("KIND", "int" if recipe.labels else "float"), _CLASSES if recipe.labels else _VALUES, _MAIN]
+    synthesis = []
+    if recipe.deep:
+        more, definitions = deep.source(recipe.deep)
+        imports, body, synthesis = imports + more, list(map(deep.adapted, body)), ["# --- Deep features", *definitions]
     sections = [
         _OPENING + "\n" + _import_lines([*_IMPORTS, *imports], paths) + "\n\n" + "\n".join(_constants(recipe)),
         "\n".join(_pipelines(recipe.parts)),
-        _FIT.replace("KIND", "int" if recipe.labels else "float"),
-        _CLASSES if recipe.labels else _VALUES,
-        _MAIN,
+        *body,
         "# --- How each column becomes numbers\n\nENCODING = "
         + pformat(recipe.encoding, width=108, compact=True, sort_dicts=False).replace("\n", "\n" + " " * 11),
         "# --- From pipelines to predictions",
         *support,
         "# --- Reading and encoding tables\n\n" + portable.source(),
+        *synthesis,
         'if __name__ == "__main__":\n    main()',
     ]
     return "\n\n\n".join(section.strip() for section in sections) + "\n"
@@ -145,6 +154,7 @@ def script(recipe: Recipe) -> str:
 
 def _constants(recipe: Recipe) -> Iterator[str]:
     yield f"TRAINING_TABLE = {recipe.table!r}"
+    yield from [deep.tables_line(recipe.deep)] if recipe.deep else ()
     yield f"TARGET = {recipe.target!r}"
     yield f"ROWS = {recipe.rows!r}"
     if recipe.labels:
@@ -171,7 +181,7 @@ def _import_lines(lines: list[str], paths: Collection[str]) -> str:
     samples = any(path.startswith("imblearn.") for path in paths)
     named = [*paths, f"{'imblearn' if samples else 'sklearn'}.pipeline.Pipeline"]
     lines += [f"import {EXPERIMENTAL[path]}  # noqa: F401" for path in paths if path in EXPERIMENTAL]
-    foreign = [path for path in named if not path.startswith((WRAPPERS, _TRANSFORMERS))]
+    foreign = [path for path in named if not path.startswith((WRAPPERS, _TRANSFORMERS, STEP))]
     lines += ["from {0} import {2}".format(*path.rpartition(".")) for path in foreign]
     ordered = sorted(set(lines), key=lambda line: (line.startswith("from"), line))
     standard = [line for line in ordered if re.split(r"[ .]", line)[1] in sys.stdlib_module_names]
@@ -180,7 +190,7 @@ def _import_lines(lines: list[str], paths: Collection[str]) -> str:
 
 def _embedded(module: str, names: Collection[str] | None = None) -> tuple[list[str], list[str]]:
     """A module's imports, and its definitions or the named ones."""
-    text = files("hamlet_core.search").joinpath(f"{module}.py").read_text(encoding="utf-8")
+    text = files("hamlet_core").joinpath(f"{module}.py").read_text(encoding="utf-8")
     lines = re.sub(r"  # type: ignore\S*", "", text).split("\n")
     imports, definitions = [], []
     for node in ast.parse(text).body[1:]:

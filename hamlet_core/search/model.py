@@ -26,7 +26,7 @@ from hamlet_core.knowledge.settings import Settings
 from hamlet_core.search.modelfile import Part, Recipe, parse_header, read_blocks, write_model
 from hamlet_core.search.operators import Fitted
 from hamlet_core.search.outputs import blend, decide
-from hamlet_core.synthesis.deep.synthesiser import Blueprint, beside
+from hamlet_core.synthesis.deep.blueprint import Blueprint, beside
 from hamlet_core.synthesis.deep.tables import needed_columns
 
 if TYPE_CHECKING:

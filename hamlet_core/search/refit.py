@@ -18,7 +18,7 @@ from hamlet_core.search.model import Model, assemble_model
 from hamlet_core.search.modelfile import Recipe
 from hamlet_core.search.operators import Builder, Fitted
 from hamlet_core.space.configuration import Configuration
-from hamlet_core.synthesis.deep.synthesiser import Blueprint
+from hamlet_core.synthesis.deep.blueprint import Blueprint
 
 
 def refit(

@@ -10,9 +10,7 @@ from hamlet_lsp.outline import Found
 from hamlet_lsp.protocol import Json
 from hamlet_lsp.symbols import declares, occurrences, project_files, symbol_of
 from hamlet_lsp.view import View
-from hamlet_lsp.words import KEYWORD, VARIABLE
-
-_PATHS = ("rule file", "table")
+from hamlet_lsp.words import KEYWORD, PATHS, VARIABLE
 
 
 def definition(view: View, params: types.DefinitionParams) -> list[Json] | None:
@@ -55,8 +53,8 @@ def highlights(view: View, params: types.DocumentHighlightParams) -> list[Json] 
 
 
 def links(view: View, params: types.DocumentLinkParams) -> list[types.DocumentLink]:
-    """Included files, shipped ones too, and the table."""
-    candidates = dict.fromkeys([*view.outline.containing("use"), *view.outline.containing("dataset")])
+    """Included files, shipped ones too, and the tables."""
+    candidates = dict.fromkeys(found for word in ("use", "dataset", "table") for found in view.outline.containing(word))
     return [
         types.DocumentLink(view.range(Span(view.source, found.span.start + 1, found.span.end - 1)), target)
         for found in candidates
@@ -66,7 +64,7 @@ def links(view: View, params: types.DocumentLinkParams) -> list[types.DocumentLi
 
 def _target(view: View, found: Found) -> str | None:
     word = found.word
-    path = target_of(word.name, view.source) if word.role in _PATHS and word.token == "STRING" and word.name else None
+    path = target_of(word.name, view.source) if word.role in PATHS and word.token == "STRING" and word.name else None
     if path and (document := view.session.texts.buffers.get(path)):
         return document.uri
     return path.as_uri() if path and stamp_of(path) else None

@@ -10,11 +10,11 @@ from hamlet_core.knowledge.rules import Origin
 from hamlet_core.knowledge.vocabulary import DATA_COUNTS, DATA_FLAGS, VOCABULARY, Sort
 from hamlet_lsp.descriptions import signature
 from hamlet_lsp.view import View
-from hamlet_lsp.words import Scan
+from hamlet_lsp.words import PATHS, Scan
 
 _FACTS_OF_DATA = (*DATA_FLAGS, *DATA_COUNTS)
 _PREMISES = (*_FACTS_OF_DATA, "task", "step", "operator")
-_QUOTED = ("rule file", "table", "column", "class", "class label")
+_QUOTED = (*PATHS, "column", "table column", "class", "class label")
 _STATEMENTS = {
     "rule": ("A defeasible rule.", "${1:label} :=> ${2:conclusion}."),
     "rule with premises": (

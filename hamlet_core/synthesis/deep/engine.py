@@ -47,7 +47,7 @@ class _Children(NamedTuple):
 
 
 class Engine:
-    """`asked` are the rows to make features for. The main table among `tables` is their history, and may be the same."""
+    """`asked` are the rows to make features for. The main table among `tables` is their history."""
 
     def __init__(
         self, relations: Relations, schemas: Mapping[str, Schema], tables: Mapping[str, Rows], asked: Rows, warn: Warn
@@ -98,7 +98,7 @@ class Engine:
             for feature in some:
                 source = feature.inputs[0] if feature.how in CLOCKED else feature
                 values = own_values(source, at.table, self.schemas[at.name], at.rows)
-                found[feature] = _finite(values) if source.inputs else values
+                found[feature] = _bounded(values) if source.inputs else values
         return found
 
     def _up(self, link: int, features: list[Feature], at: _At) -> Columns:
@@ -108,7 +108,7 @@ class Engine:
         first, inverse = _distinct_pairs(parents[seen], at.cutoffs[seen])
         above = _At(name, self.tables[name], parents[seen[first]], at.cutoffs[seen[first]])
         inherited = self._values([feature.inputs[0] for feature in features], above)
-        places = _places(len(at.rows), seen, inverse)
+        places = _scattered(len(at.rows), seen, inverse)
         return {feature: np.append(inherited[feature.inputs[0]], np.nan)[places] for feature in features}
 
     def _down(self, link: int, features: list[Feature], at: _At) -> Columns:
@@ -136,10 +136,10 @@ class Engine:
                 below = _At(name, self.tables[name], rows, np.repeat(cutoffs[first][part], pieces[part]))
                 for feature, values in self._aggregate(some, Groups(pieces[part], sizes[part]), below):
                     columns[feature][part] = values
-            places = _places(len(at.rows), seen, inverse)
+            places = _scattered(len(at.rows), seen, inverse)
             for feature, values in columns.items():
                 values[-1] = 0 if feature.how in _ZERO_IF_NONE else np.nan
-                found[feature] = _finite(values)[places]
+                found[feature] = _bounded(values)[places]
         return found
 
     def _aggregate(self, features: list[Feature], groups: Groups, below: _At) -> Iterator[tuple[Feature, Any]]:
@@ -238,11 +238,11 @@ def _distinct_pairs(numbers: Indices, cutoffs: Floats) -> tuple[Indices, Indices
     return place[place >= 0], (np.cumsum(place >= 0) - 1)[numbers]
 
 
-def _places(size: int, seen: Indices, inverse: Indices) -> Indices:
+def _scattered(size: int, seen: Indices, inverse: Indices) -> Indices:
     places = np.full(size, -1)
     places[seen] = inverse
     return places
 
 
-def _finite(values: Floats) -> Floats:
+def _bounded(values: Floats) -> Floats:
     return np.where(np.abs(values) <= LARGEST, values, np.nan)

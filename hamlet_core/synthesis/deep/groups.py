@@ -15,13 +15,14 @@ import pandas as pd
 
 from hamlet_core.data.cells import Floats, Indices
 
-_RUNNING = {np.add: "cumsum", np.maximum: "cummax", np.minimum: "cummin"}
+_RUNNING: dict[np.ufunc, str] = {np.add: "cumsum", np.maximum: "cummax", np.minimum: "cummin"}
 ROWS_AT_ONCE = 2**21
 
 
 def ranges(starts: Indices, lengths: Indices) -> Indices:
     """The ranges, one after another."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts: Indices = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return shifts + np.arange(len(shifts))
 
 
 def portions(sizes: Indices) -> Iterator[slice]:

@@ -1,91 +1,20 @@
-"""From the rules and the tables to features, and the same features again from fresh tables."""
+"""From the rules and the tables to features."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from itertools import islice
-from os.path import exists
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hamlet_core.data.cells import Floats, Indices
-from hamlet_core.data.names import listed
-from hamlet_core.data.reading import read_for
 from hamlet_core.data.transform import Warn
 from hamlet_core.errors import DataError
-from hamlet_core.knowledge.primitives import require_primitives
 from hamlet_core.knowledge.relations import MAIN, Relations
+from hamlet_core.synthesis.deep.blueprint import Blueprint, about, refuse_unknown, told
 from hamlet_core.synthesis.deep.engine import Engine
-from hamlet_core.synthesis.deep.features import COLUMN, Feature, list_features
-from hamlet_core.synthesis.deep.tables import Rows, Schema, frame_of, keys_of, read_again, survey_table
-
-
-class Blueprint(NamedTuple):
-    """How to make features. It holds no row, and JSON can hold it."""
-
-    relations: Relations
-    schemas: dict[str, Schema]
-    features: tuple[Feature, ...]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """Such as `mean(orders.amount)`."""
-        return tuple(feature.name for feature in self.features)
-
-    @property
-    def primitives(self) -> list[tuple[str, str]]:
-        """Those of the rules' primitives that the features use."""
-        used = {part.how for feature in self.features for part in feature.parts()}
-        return [(name, kind) for name, kind in self.relations.primitives if name in used]
-
-    def read(self, path: Path, encoding: Mapping[str, Any]) -> pd.DataFrame:
-        """Read a main table for the sake of both its own encoding and these features."""
-        schema = self.schemas[MAIN]
-        keys = [{"name": header, "kind": "key"} for header in schema["keys"].values()]
-        return read_for(path, {**encoding, "columns": [*encoding["columns"], *keys]})
-
-    @classmethod
-    def from_json(cls, fields: list[Any]) -> "Blueprint":
-        """From the list that JSON makes of one."""
-        relations, schemas, features = fields
-        return cls(Relations.from_json(relations), schemas, tuple(map(Feature.from_json, features)))
-
-    def keeping(self, features: Collection[Feature]) -> "Blueprint":
-        """For these features alone. A fresh table need not have the columns that none of them reads."""
-        read = {(table, part.name) for f in features for table, part in self._parts(f, MAIN) if part.how == COLUMN}
-        schemas = {
-            name: schema | {"columns": {c: plan for c, plan in schema["columns"].items() if (name, c) in read}}
-            for name, schema in self.schemas.items()
-        }
-        return Blueprint(self.relations, schemas, tuple(features))
-
-    def moved(self, paths: Mapping[str, Path]) -> Relations:
-        """The same relations, with some tables in other files."""
-        _refuse_unknown(paths, self.relations)
-        tables = (
-            t._replace(path=str(paths[t.name].resolve())) if t.name in paths else t for t in self.relations.tables
-        )
-        return self.relations._replace(tables=tuple(tables))
-
-    def build(self, frame: pd.DataFrame, sources: Mapping[str, Any], warn: Warn) -> Floats:
-        """The features of these rows. `sources` has a path or a frame for each table that is not to be training's."""
-        _refuse_unknown(sources, self.relations)
-        require_primitives(self.primitives)
-        asked = read_again(self.schemas[MAIN], frame, warn)
-        if asked.times is not None and (timeless := int(np.isnan(asked.times).sum())):
-            warn(f"No related row with a time counts for the rows that have no time themselves ({timeless:,}).")
-        engine = Engine(self.relations, self.schemas, _Fresh(self, sources, warn), asked, warn)
-        return engine.compute(self.features, np.arange(asked.size))
-
-    def _parts(self, feature: Feature, table: str) -> Iterator[tuple[str, Feature]]:
-        yield table, feature
-        if hop := feature.hop:
-            link = self.relations.links[hop[0]]
-            table = link.child if hop[1] else link.parent
-        for part in feature.inputs:
-            yield from self._parts(part, table)
+from hamlet_core.synthesis.deep.features import list_features
+from hamlet_core.synthesis.deep.tables import Schema, frame_of, keys_of, survey_table
 
 
 def synthesise(
@@ -100,15 +29,15 @@ def synthesise(
 
     With `present`, the caller has the table's own columns already, and the features of those names.
     """
-    _refuse_unknown(sources, relations)
+    refuse_unknown(sources, relations)
     schemas, tables = {}, {}
     for table in relations.tables:
-        with _about(table.name):
+        with about(table.name):
             source = frame if table.name == MAIN else sources.get(table.name, table.path)
             found = frame_of(source, keys_of(table, relations))
             if not len(found):
                 raise DataError("it has no rows")
-            schemas[table.name], tables[table.name] = survey_table(table, found, relations, _told(table.name, warn))
+            schemas[table.name], tables[table.name] = survey_table(table, found, relations, told(table.name, warn))
     _refuse_mixed_times(relations, schemas)
     engine = Engine(relations, schemas, tables, tables[MAIN], warn)
     for link in range(len(relations.links)):
@@ -123,54 +52,6 @@ def synthesise(
         features = (f for f in features if f.name not in present and (f.path or not f.how.startswith("<")))
     blueprint = Blueprint(relations, schemas, ()).keeping(list(islice(features, relations.max_features)))
     return blueprint, engine.compute(blueprint.features, np.arange(len(frame)) if rows is None else rows)
-
-
-def beside(batches: Iterable[Floats], deep: Floats) -> Iterator[Floats]:
-    """Each batch of a table's own columns, with its rows' deep features."""
-    start = 0
-    for batch in batches:
-        yield np.hstack([batch, deep[start : start + len(batch)]])
-        start += len(batch)
-
-
-class _Fresh(dict[str, Rows]):
-    """Reads each table when a feature first needs it."""
-
-    def __init__(self, blueprint: Blueprint, sources: Mapping[str, Any], warn: Warn) -> None:
-        self.blueprint, self.sources, self.warn = blueprint, sources, warn
-
-    def __missing__(self, name: str) -> Rows:
-        relations, schema = self.blueprint.relations, self.blueprint.schemas[name]
-        table = next(table for table in relations.tables if table.name == name)
-        if name not in self.sources:
-            if not (table.path and exists(table.path)):
-                gone = f"{table.path} is not here" if table.path else "it was no file in training"
-                raise DataError(f"the model needs the table `{name}`, and {gone}; give it with --table {name}=FILE")
-            self.warn(f"No fresh table `{name}` was given, so it is read from {table.path}.")
-        with _about(name):
-            frame, warn = frame_of(self.sources.get(name, table.path), keys_of(table, relations), schema), self.warn
-            for note in frame.attrs.get("notes", ()):
-                _told(name, warn)(note)
-            self[name] = read_again(schema, frame, _told(name, warn))
-        return self[name]
-
-
-@contextmanager
-def _about(table: str) -> Iterator[None]:
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"in the table `{table}`: {error}") from error
-
-
-def _told(table: str, warn: Warn) -> Warn:
-    return lambda message: warn(f"Table `{table}`: {message}")
-
-
-def _refuse_unknown(sources: Mapping[str, Any], relations: Relations) -> None:
-    names = [table.name for table in relations.tables]
-    if unknown := [name for name in sources if name not in names]:
-        raise DataError(f"there is no table {listed(unknown)}; the tables are {listed(names)}")
 
 
 def _refuse_mixed_times(relations: Relations, schemas: Mapping[str, Schema]) -> None:

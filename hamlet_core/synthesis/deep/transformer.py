@@ -72,7 +72,7 @@ class DeepFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             relations = self._relations()
             if (name := getattr(y, "name", None)) is not None:
                 named = {"ignored": (*relations.ignored, str(name))} if relations.target else {"target": str(name)}
-                relations = relations._replace(**named)  # type: ignore[arg-type]
+                relations = relations._replace(**named)
             self.blueprint_, matrix = synthesise(relations, frame, given, warnings.warn, rows)
         paths = {table.name: table.path for table in relations.tables}
         # A link that leads back to the main table finds the rows of `fit` there, not those being transformed.

@@ -17,9 +17,10 @@ from hamlet_core.errors import DataError
 from hamlet_core.knowledge.profile import ColumnProfile
 from hamlet_core.knowledge.relations import DFS, MAIN, Relations
 from hamlet_core.space.configuration import Configuration
+from hamlet_core.synthesis.deep.blueprint import Blueprint
 from hamlet_core.synthesis.deep.features import is_cut
 from hamlet_core.synthesis.deep.layout import Layout
-from hamlet_core.synthesis.deep.synthesiser import Blueprint, synthesise
+from hamlet_core.synthesis.deep.synthesiser import synthesise
 from hamlet_core.synthesis.deep.tables import frame_of, is_named, keys_of
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def widened(dataset: "Dataset", survey: Survey, relations: Relations, from_file:
     for at, column in enumerate(matrix.T):
         known = column[~np.isnan(column)]
         if len(known) and np.ptp(known):
-            digests.setdefault(hashlib.sha256(np.ascontiguousarray(column)).digest(), at)
+            digests.setdefault(hashlib.sha256(column.tobytes()).digest(), at)
     ranks = list(digests.values())
     if not ranks and not dataset.X.shape[1]:
         raise DataError("no column is left to learn from, and no deep feature varies")
