@@ -59,23 +59,32 @@ def find_layout(path: Path, head: list[str], expected: Collection[str]) -> Layou
 
 
 def _dialect(path: Path, lines: list[str], expected: Collection[str]) -> dict[str, Any]:
-    import clevercsv  # slow to import, and data frames do without it
-
     lines = lines[: "".join(lines)[:_SNIFFED_CHARACTERS].count("\n") + 2]
     # Fixed-width exports pad with NUL, which the library refuses.
     sample = "".join(lines)[:_MOST_SNIFFED].replace("\0", "")
-    found = clevercsv.Detector().detect(sample, delimiters=_beside(expected, lines))
-    if found is None:
-        raise DataError(f"{path} can be split into cells in several ways; save it with commas and quotation marks")
+    separator, quote, escape = _marks(path, sample, _beside(expected, lines))
     # Most tab-separated files know no quoting, so there a stray quotation mark is a letter like any other.
-    unquoted = found.delimiter == "\t" and not found.quotechar and '"' in sample
+    unquoted = separator == "\t" and not quote and '"' in sample
     return {
-        "delimiter": found.delimiter or "\x1f",  # a lone column, in which a comma separates nothing
-        "quotechar": "'" if found.quotechar == "'" else '"',
+        "delimiter": separator or "\x1f",  # a lone column, in which a comma separates nothing
+        "quotechar": "'" if quote == "'" else '"',
         "quoting": csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
-        "escapechar": "\\" if found.escapechar == "\\" else None,
+        "escapechar": "\\" if escape == "\\" else None,
         "skipinitialspace": True,
     }
+
+
+def _marks(path: Path, sample: str, separators: list[str]) -> tuple[str | None, ...]:
+    """The separator, the quotation mark and the escape character."""
+    doubtful = "'\\\"" if separators == ["\t"] else "'\\"
+    if len(separators) == 1 and set(doubtful).isdisjoint(sample):  # nothing is left to choose
+        return separators[0], '"', None
+    import clevercsv  # importing it takes longer than reading most tables
+
+    found = clevercsv.Detector().detect(sample, delimiters=separators)
+    if found is None:
+        raise DataError(f"{path} can be split into cells in several ways; save it with commas and quotation marks")
+    return found.delimiter, found.quotechar, found.escapechar
 
 
 def _beside(names: Collection[str], lines: list[str]) -> list[str]:
