@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from os.path import exists
 
 from hamlet_core.checks.fixes import addition, removal
-from hamlet_core.checks.misnaming import Use, one_of, unknown, use_of
+from hamlet_core.checks.misnaming import Use, unknown, use_of
 from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import code
 from hamlet_core.explanation.wording import listed
@@ -120,7 +120,7 @@ def _primitives(subject: Subject) -> Iterator[Diagnostic]:
         if type(name) is not str:
             continue
         if name not in PRIMITIVES:
-            advice = "unless Python code registers it, " + one_of([*PRIMITIVES][:12], "commonest primitives")
+            advice = "a run needs Python code to register it; `hamletc show dfs` lists the built-in ones"
             meant, uses = subject.speller.closest(name, PRIMITIVES), [use_of(name, rule, 0)]
             yield unknown("primitive", "warning", f"there is no built-in primitive {code(name)}", uses, meant, advice)
         elif kinds and type(kinds[0]) is str and kinds[0] not in PRIMITIVES[name].kinds:

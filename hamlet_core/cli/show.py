@@ -7,8 +7,9 @@ from pathlib import Path
 
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
+from hamlet_core.knowledge.primitives import PRIMITIVES
 from hamlet_core.knowledge.program import SHIPPED_PREFIX, shipped_names, shipped_path
-from hamlet_core.knowledge.relations import Relations
+from hamlet_core.knowledge.relations import DFS, Relations
 from hamlet_core.knowledge.rules import ALIASES
 from hamlet_core.search.modelfile import read_recipe
 
@@ -61,3 +62,6 @@ def _operator(name: str) -> Iterator[str]:
         tasks_of.setdefault("\n".join([path or "no class of its own", *lines]), []).append(task)
     for text, tasks in tasks_of.items():
         yield f"\n{' and '.join(tasks)}: {text}"
+    if name == DFS:
+        yield "\nprimitives, and the kinds of column that they take:"
+        yield from (f"  {key:<17} {', '.join(one.kinds):<26} {one.summary}" for key, one in PRIMITIVES.items())
