@@ -105,7 +105,7 @@ def _number_column(name: str, column: pd.Series, read: Parsed) -> Column:
         return _measured(name, "date", dated)
     if len(values) < _IDENTIFIER_FROM:
         return measured
-    parts = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    parts = _name_parts(name)
     last = parts[-1] if parts else ""
     distinct = measured.profile.distinct
     # Whole numbers that never repeat may be prices, so it takes the name or a running count as well.
@@ -113,9 +113,18 @@ def _number_column(name: str, column: pd.Series, read: Parsed) -> Column:
     counts = distinct == len(values) >= _COUNTER_FROM and np.ptp(values) < 1.1 * distinct
     if (named and distinct > _UNIQUE_SHARE * len(values)) or (counts and last not in _TIME_WORDS):
         return measured._replace(profile=measured.profile._replace(kind="identifier"))
-    if last in _KEY_WORDS and distinct > 2:  # store 7 is not more than store 3
+    if is_key(name) and distinct > 2:  # store 7 is not more than store 3
         return _worded(name, "categorical", words(column))
     return measured
+
+
+def is_key(name: str) -> bool:
+    """Whether a column is called like `store_id` or `customerKey`."""
+    return not _KEY_WORDS.isdisjoint(_name_parts(name)[-1:])
+
+
+def _name_parts(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def _whole(values: Floats) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from hamlet_core.data.cells import Floats, Indices, Parsed, loose, numbers, refuse_doubt, spell, words
 from hamlet_core.data.columns import Column
+from hamlet_core.data.copies import find_copies
 from hamlet_core.data.dates import dates
 from hamlet_core.data.encoding import Encoding, fit_encoding
 from hamlet_core.data.names import listed
@@ -40,6 +41,7 @@ class Dataset:
     encoding: Encoding
     groups: Indices | None
     times: Floats | None  # NaN where a row has none
+    copies: Indices | None  # where rows were entered more than once, the record that each one is
     profile: TableProfile
     fingerprint: str  # of all that a model or a fold sees
     notes: tuple[str, ...]
@@ -95,8 +97,11 @@ def dataset_from_survey(survey: Survey, settings: Settings, *, from_file: bool =
     profile, target = survey.profile, survey.target
     _require_variety(survey)
     left_out = _left_out(survey, settings)
-    used = _features(survey, left_out, may_be_none=bool(settings.deep and settings.deep.links))
+    linked = bool(settings.deep and settings.deep.links)
+    used = _features(survey, left_out, may_be_none=linked)
     groups, times = _groups(survey, settings), _times(survey, settings)
+    # Copies share their group and their time anyway, and related tables tell equal rows apart.
+    copies = find_copies(used, target.y) if groups is None and times is None and not linked else None
     positive = positive_class(target, profile.target, settings.positive)
     encoded = fit_encoding(used, profile.rows, timed=times is not None)
     separator, mark = survey.frame.attrs.get("separator"), survey.frame.attrs["decimal"]
@@ -114,9 +119,10 @@ def dataset_from_survey(survey: Survey, settings: Settings, *, from_file: bool =
         encoding=encoding,
         groups=groups,
         times=times,
+        copies=copies,
         profile=profile,
         fingerprint=digest.hexdigest(),
-        notes=tuple(notes_on(survey, settings, left_out, positive)),
+        notes=tuple(notes_on(survey, settings, left_out, positive, copies)),
         warnings=tuple(warnings_on(survey, settings, used, times)),
     )
     if settings.deep is None:

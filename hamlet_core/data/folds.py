@@ -1,7 +1,7 @@
 """Which rows a trial learns from, and on which it is scored."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -54,6 +54,8 @@ def make_folds(dataset: "Dataset", settings: Settings) -> Folds:
     else:
         if dataset.groups is not None:
             splits, holdout, description = _by_group(dataset, dataset.groups, validation, rng)
+        elif dataset.copies is not None:
+            splits, holdout, description = _by_record(dataset, dataset.copies, validation, rng)
         else:
             splits, holdout, description = _shuffled(dataset, validation, rng)
         inside = np.ones(len(dataset.y), dtype=bool)
@@ -96,6 +98,20 @@ def _shuffled(
         if count < validation.folds:
             description += f" (the rows are too few for {validation.folds} folds)"
     return _against_rest(np.append(order, np.flatnonzero(lone)), tests), holdout, description
+
+
+def _by_record(
+    dataset: "Dataset", copies: Indices, validation: Validation, rng: np.random.Generator
+) -> tuple[list[Split], Indices | None, str]:
+    """Split the records, and let each take its copies along."""
+
+    def rows(records: Indices) -> Indices:
+        return np.flatnonzero(np.isin(copies, records))
+
+    firsts = np.unique(copies, return_index=True)[1]
+    splits, holdout, description = _shuffled(replace(dataset, y=dataset.y[firsts]), validation, rng)
+    splits = [(rows(train), rows(test)) for train, test in splits]
+    return splits, None if holdout is None else rows(holdout), description
 
 
 def _tenths(y: Floats) -> Indices:

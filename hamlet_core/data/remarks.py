@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from hamlet_core.data.cells import Floats, Parsed
-from hamlet_core.data.columns import Column
+from hamlet_core.data.cells import Floats, Indices, Parsed
+from hamlet_core.data.columns import Column, is_key
 from hamlet_core.data.folds import default_validation
 from hamlet_core.data.leaks import giveaways
 from hamlet_core.data.names import listed
@@ -16,6 +16,7 @@ from hamlet_core.knowledge.settings import Settings
 from hamlet_core.syntax.terms import quote
 
 _MANY_CATEGORIES = 64
+_FEWEST_GROUPS = 20
 _MOST_WARNINGS = 5  # of one sort
 
 
@@ -35,7 +36,9 @@ def treatment(column: ColumnProfile) -> str:
     }[column.kind]
 
 
-def notes_on(survey: Survey, settings: Settings, left_out: Collection[str], positive: int | None) -> Iterator[str]:
+def notes_on(
+    survey: Survey, settings: Settings, left_out: Collection[str], positive: int | None, copies: Indices | None
+) -> Iterator[str]:
     """The choices that were made for the user."""
     yield from survey.frame.attrs.get("notes", ())
     yield from survey.target.notes
@@ -45,6 +48,8 @@ def notes_on(survey: Survey, settings: Settings, left_out: Collection[str], posi
             treated.setdefault(treatment(column), []).append(column.name)
     for how, names in treated.items():
         yield f"Column{'s' if len(names) > 1 else ''} {listed(names)}: {how}."
+    if copies is not None:
+        yield f"Rows that repeat an earlier one ({len(copies) - copies.max() - 1:,}) stay in the same fold as it."
     if positive is not None and settings.positive is None:
         counts = {count for _, count in survey.profile.classes}
         why = "the rarer one" if len(counts) > 1 else "as both are equally common"
@@ -63,12 +68,24 @@ def warnings_on(survey: Survey, settings: Settings, used: list[Column], times: F
         )
     if times is not None and np.isnan(times).any():
         yield f"Validation leaves out the rows that have no time ({np.isnan(times).sum():,})."
+    if (key := group_key(survey)) and not (settings.validation and settings.validation.column):
+        yield (
+            f'Column "{key}" names the same thing in several rows, but validation ignores that. If the model is to '
+            f"predict for new ones, its scores will be too good; add `validation(group({quote(key)}, 5)).`"
+        )
     for name in giveaways(used, survey.target)[:_MOST_WARNINGS]:
         yield (
             f'Column "{name}" alone predicts the target almost perfectly, so it may give it away (a leak). '
             f"If it is not known at the time of prediction, add `ignore({quote(name)}).`"
         )
     yield from _odd_cells(survey, used)
+
+
+def group_key(survey: Survey) -> str | None:
+    """A column such as `patient_id`, whose values repeat. Ignoring it does not make its rows less alike."""
+    keys = [c for c in survey.profile.columns if c.kind == "categorical" and is_key(c.name)]
+    keys = [column for column in keys if column.distinct >= _FEWEST_GROUPS]
+    return max(keys, key=lambda column: column.distinct).name if keys else None
 
 
 def _rare_classes(survey: Survey, settings: Settings) -> Iterator[str]:

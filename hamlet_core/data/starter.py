@@ -3,6 +3,7 @@
 from hamlet_core.data.cells import Parsed, one_line
 from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.leaks import giveaways
+from hamlet_core.data.remarks import group_key
 from hamlet_core.data.survey import Survey
 from hamlet_core.knowledge.profile import TableProfile
 from hamlet_core.knowledge.settings import Settings
@@ -55,6 +56,8 @@ def starter_rules(survey: Survey, dataset: Dataset, path: str) -> str:
         for column in used
         if column.profile.kind == "date"
     ][:1]
+    if key := group_key(survey):
+        columns.append((f"% validation(group({quote(key)}, 5)).", "if the model is to predict for new ones"))
     columns += [
         (
             f"% categorical({quote(column.profile.name)}).",

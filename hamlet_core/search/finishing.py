@@ -105,7 +105,8 @@ class Finisher:
         return unpack(self.store.predictions(trial.id))
 
     def _bootstrap(self, rows: Array) -> Bootstrap:
-        groups = None if self.dataset.groups is None else self.dataset.groups[rows]
+        units = self.dataset.copies if self.dataset.groups is None else self.dataset.groups
+        groups = None if units is None else units[rows]
         return Bootstrap(self.problem.objective, self.problem.y[rows], groups, self.problem.builder.seed)
 
     def _blend(self, eligible: Sequence[Trial]) -> _Choice | None:

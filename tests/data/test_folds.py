@@ -106,3 +106,29 @@ def test_the_seed_decides():
 def test_a_validation_that_the_table_cannot_give(validation, cause):
     with pytest.raises(DataError, match=cause):
         split([0, 1] * 10, validation, k=["p", "q"] * 10, year=[2020, 2021] * 10)
+
+
+@pytest.mark.parametrize("validation", [None, Validation("holdout", share=0.3)])
+def test_rows_that_were_oversampled_beforehand_stay_together(validation):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3))).assign(y=[0] * 80 + [1] * 20)
+    table = pd.concat([table, *[table[table.y == 1]] * 3])
+    settings = Settings("classification", "accuracy", validation=validation)
+    for train, test in make_folds(dataset_from_frame(table[[0, 1, 2]], table.y, settings), settings).splits:
+        assert len(train) + len(test) == len(table)
+        assert set(table.index[train]).isdisjoint(table.index[test])
+        assert set(table.y.iloc[test]) == {0, 1}
+
+
+@pytest.mark.parametrize(("columns", "levels"), [(5, 4), (12, 2), (3, 30)])
+def test_rows_that_are_equal_by_chance_are_no_copies(columns, levels):
+    X = np.random.default_rng(0).integers(levels, size=(2000, columns))
+    assert dataset_from_frame(X, X[:, 0] > 0, Settings("classification", "accuracy")).copies is None
+
+
+def test_a_repeated_key_asks_for_group_validation():
+    X = pd.DataFrame({"patientId": np.arange(200) // 5, "x": np.random.default_rng(0).random(200)})
+    settings = Settings("classification", "accuracy", ignored=frozenset({"patientId"}))
+    (warning,) = dataset_from_frame(X, np.arange(200) % 2, settings).warnings
+    assert warning.endswith('add `validation(group("patientId", 5)).`')
+    grouped = settings._replace(validation=Validation("group", column="patientId", folds=5))
+    assert not dataset_from_frame(X, np.arange(200) % 2, grouped).warnings

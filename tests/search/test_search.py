@@ -288,3 +288,13 @@ def test_trials_on_the_command_line_set_aside_any_budget_but_a_policys(project):
     assert limits_of(project.analyze(trials=9)) == (None, 9)
     assert limits_of(project.analyze(trials=9, budget=3)) == (3, 9)
     assert limits_of(project.analyze(trials=9, policy=policy)) == (7, 9)
+
+
+def test_copied_rows_do_not_vouch_for_each_other(project):
+    table = make_table()
+    table["y"] = np.random.default_rng(0).permutation(table.y)
+    project.table(pd.concat([table] * 3))
+    remarks = []
+    estimate = project.search(on_progress=remarks.append).estimate
+    assert estimate.low < 0.5 < estimate.high
+    assert Remark("note", "Rows that repeat an earlier one (300) stay in the same fold as it.") in remarks
