@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from hamlet_core.analysis import Analysis
-from hamlet_core.cli.rulefile import add_context_options, load
-from hamlet_core.cli.saving import add_import_option, refuse_overwriting, related_files, warn
+from hamlet_core.cli.results import load_results
+from hamlet_core.cli.rulefile import add_context_options
+from hamlet_core.cli.saving import add_import_option, refuse_overwriting, refuse_replacing, related_files, warn
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_text
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard
@@ -29,11 +30,17 @@ def run(args: argparse.Namespace) -> int:
     """Write the script."""
     from hamlet_core.search.export import script
 
-    recipe = read_recipe(args.file) if is_model(args.file) else _best(load(args), args.allow_import)
+    if not is_model(args.file):
+        recipe = _best(load_results(args), args.allow_import)
+    elif args.policy or args.target is not None:
+        args.parser.error(f"--policy and --target go with a rule file, and {args.file} is a model")
+    else:
+        recipe = read_recipe(args.file)
     if args.data:
         recipe = recipe._replace(table=str(args.data.resolve()))
     refuse_overwriting(args.output, {"input": args.file, "training table": recipe.table, "policy": args.policy})
     refuse_overwriting(args.output, related_files(recipe, []))
+    refuse_replacing(args.output, "script")
     if (fewest := min(part.rows for part in recipe.parts)) < recipe.rows:
         warn(
             f"The model learned from {fewest:,} of the {recipe.rows:,} rows. The script learns from all, "

@@ -4,7 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from hamlet_core.cli.saving import add_import_option, add_table_option, refuse_overwriting, related_files, warn
+from hamlet_core.cli.saving import (
+    add_import_option,
+    add_table_option,
+    refuse_overwriting,
+    refuse_replacing,
+    related_files,
+    warn,
+)
 from hamlet_core.errors import HamletError
 from hamlet_core.files import replacing
 from hamlet_core.knowledge.primitives import require_primitives
@@ -35,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
     refuse_overwriting(args.output, {"model": args.model, "table": args.data, "training table": model.recipe.table})
     refuse_overwriting(args.output, related_files(model.recipe, args.table))
     require_primitives(model.blueprint.primitives if model.blueprint else (), args.allow_import)
+    refuse_replacing(args.output, "table")
     if args.proba and not labels:
         raise HamletError(f"{args.model} is a regression model, so it has no probabilities; leave --proba out")
     result = model.outputs(args.data, warn, dict(args.table))

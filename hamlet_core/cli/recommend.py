@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterator
 
 from hamlet_core.analysis import Analysis
-from hamlet_core.cli.rulefile import add_rule_options, load
+from hamlet_core.cli.results import load_results
+from hamlet_core.cli.rulefile import add_rule_options
 from hamlet_core.errors import HamletError
 from hamlet_core.explanation.wording import counted, printable
 from hamlet_core.recommend.advice import recommend
@@ -33,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     """List the rules, and append them if asked."""
     if args.pick and not args.apply:
         args.parser.error("--pick goes with --apply")
-    analysis = load(args)
+    analysis = load_results(args)
     mined = recommend(analysis)
     listed = shortlist(mined)
     if args.all:  # after the top ten, so that those keep their numbers

@@ -3,7 +3,14 @@
 import argparse
 from pathlib import Path
 
-from hamlet_core.cli.saving import add_import_option, add_table_option, refuse_overwriting, related_files, warn
+from hamlet_core.cli.saving import (
+    add_import_option,
+    add_table_option,
+    refuse_overwriting,
+    refuse_replacing,
+    related_files,
+    warn,
+)
 from hamlet_core.errors import HamletError
 from hamlet_core.search.modelfile import read_recipe
 
@@ -27,6 +34,7 @@ def run(args: argparse.Namespace) -> int:
     recipe = read_recipe(args.model)
     refuse_overwriting(args.output, {"table": args.data, "training table": recipe.table})
     refuse_overwriting(args.output, related_files(recipe, args.table))
+    refuse_replacing(args.output, "model")
     model = refit(recipe, args.data, args.target, args.allow_import, warn, dict(args.table))
     if args.output is None and model.recipe.data_hash != recipe.data_hash:
         raise HamletError(f"other data makes another model, so {args.model} was kept; name a file with -o")

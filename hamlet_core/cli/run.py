@@ -16,6 +16,7 @@ from hamlet_core.cli.saving import add_import_option
 from hamlet_core.cli.searching import MOST_JOBS, check_output, seconds, stopping, whole
 from hamlet_core.errors import HamletError
 from hamlet_core.recommend.advice import refresh_advice
+from hamlet_core.search.modelfile import is_model
 from hamlet_core.search.pool import open_pool
 
 EXAMPLE = "hamletc run churn.hamlet --time 60"
@@ -59,6 +60,8 @@ def _search(args: argparse.Namespace, display: Display | EditorDisplay, stop: th
         output = args.output or args.file.with_suffix(".joblib")
         # What can be refused at once is, ahead of the slow imports.
         check_output(output, analysis)
+        if not args.output and output.exists() and not is_model(output):
+            raise HamletError(f"{output} is not a model that hamletc saved; move it, or name the model's file with -o")
         if analysis.ok:
             analysis.require_pipelines()
         from hamlet_core.search.run import RunOptions, run_search

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.relations import Relations
-from hamlet_core.search.modelfile import Recipe
+from hamlet_core.search.modelfile import Recipe, is_model
 
 
 def add_import_option(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +54,14 @@ def refuse_overwriting(output: Path | None, inputs: Mapping[str, Path | str | No
     for what, path in inputs.items():
         if output and path and output.exists() and Path(path).exists() and output.samefile(path):
             raise HamletError(f"{output} is the {what} itself; give -o another file")
+
+
+def refuse_replacing(output: Path | None, what: str, option: str = "-o") -> None:
+    """Raise HamletError if the output would take the place of a rule file or a model, and is not one itself."""
+    if output and output.is_file():
+        found = "model" if is_model(output) else "rule file" if output.suffix == ".hamlet" else what
+        if found != what:
+            raise HamletError(f"{output} is a {found}, and the {what} would replace it; give {option} another file")
 
 
 def warn(message: str) -> None:

@@ -10,7 +10,7 @@ from math import isfinite
 from pathlib import Path
 
 from hamlet_core.analysis import Analysis
-from hamlet_core.cli.saving import refuse_overwriting
+from hamlet_core.cli.saving import refuse_overwriting, refuse_replacing
 from hamlet_core.errors import HamletError
 
 MOST_JOBS = 256
@@ -24,6 +24,7 @@ def check_output(output: Path, analysis: Analysis, what: str = "model", option: 
     )
     for source in analysis.program.sources:
         refuse_overwriting(output, {"rule file": source.path})
+    refuse_replacing(output, what, option)
     if output.is_dir():
         raise HamletError(f"{output} is a folder; give {option} the name of a file")
     if not output.parent.is_dir():

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
 from hamlet_core.cli.excerpt import visible
-from hamlet_core.cli.rulefile import add_rule_options, load
+from hamlet_core.cli.results import load_results
+from hamlet_core.cli.rulefile import add_rule_options
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard, open_store
 from hamlet_core.search.wording import counted, figure, operators_in, values_in
 
@@ -27,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """List the trials that are comparable under today's data and settings, as today's rules judge them."""
-    analysis = load(args)
+    analysis = load_results(args)
     entries = leaderboard(analysis)
     if args.json:
         print(json.dumps([entry.as_json() for entry in entries], indent=1))

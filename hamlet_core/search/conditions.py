@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ def conditions_of(analysis: Analysis) -> dict[str, Any]:
         found["metric"] = settings.metric
     if settings.data:
         found |= {"table": _digest(settings.data.path), "target": settings.data.target}
+        if analysis.options.data or analysis.options.target is not None:
+            found["given"] = os.path.abspath(settings.data.path), settings.data.target
     if deep := settings.deep:  # moving a table changes nothing, and editing it does
         tables = [table._replace(path=_digest(Path(table.path or ""))) for table in deep.tables[1:]]
         found["related"] = deep._replace(tables=(deep.tables[0]._replace(path=None), *tables), target=None)
@@ -41,7 +44,7 @@ def still_hold(then: dict[str, Any], today: dict[str, Any], left_out: frozenset[
 
     What a run was told on its command line need not be repeated in order to see its results.
     """
-    excused = {"options", *then["options"]} - set(today["options"])
+    excused = {"options", "given", *then["options"]} - set(today["options"])
     same = all(then.get(key) == value for key, value in today.items() if key not in excused)
     return same and left_out.isdisjoint(then.get("columns", ()))
 

@@ -135,3 +135,34 @@ def test_an_editor_sends_unsaved_text_and_cancels_by_closing_stdin(project):
     assert (event["event"], event["ending"], event["best"]["algorithm"]) == ("done", "interrupted", "dt")
     assert (child.wait(), child.stderr.read()) == (130, "")
     assert (project.folder / "rules.joblib").exists()
+
+
+def test_trials_are_judged_on_the_table_that_their_run_was_given(project, hamletc):
+    table = project.folder / "table.csv"
+    project.file.write_text(SPACE)
+    project.search(6, data=table, target="age")
+    status, out, err = hamletc("trials", project.file, "--json")
+    assert (status, {trial["verdict"] for trial in json.loads(out)}) == (0, {"accepted"})
+    assert err == f"note: Using --data {table} --target age, as the latest run did.\n"
+    assert "Regressor(" in hamletc("export", project.file).out
+    project.rules()
+    assert f"--data {table} --target age; add that" in hamletc("trials", project.file).err
+    project.file.write_text(SPACE)
+    table.unlink()
+    assert "which is not there now" in hamletc("trials", project.file).err
+
+
+def test_an_output_takes_the_place_of_no_rule_file_or_model(project, hamletc):
+    model, other, table = (project.folder / name for name in ("rules.joblib", "other.joblib", "table.csv"))
+    model.write_text("a model of the user's own")
+    assert "is not a model that hamletc saved" in hamletc("run", project.file, "--jobs", 1).err
+    assert model.read_text() == "a model of the user's own"
+    project.search(2).model.save(model)
+    shutil.copy(model, other)
+    before = other.read_bytes(), project.file.read_bytes()
+    for command in (["predict", model, table], ["export", model]):
+        assert "is a model, and the" in hamletc(*command, "-o", other).err
+        assert "is a rule file, and the" in hamletc(*command, "-o", project.file).err
+    assert hamletc("refit", model, "-o", project.file).status == 1
+    assert (other.read_bytes(), project.file.read_bytes()) == before
+    assert hamletc("export", model, "--policy", project.file).status == 2
