@@ -41,6 +41,7 @@ class _Children(NamedTuple):
     """A link's child rows by parent, then time. A place is the parent's key times `span`, plus the time's rank."""
 
     rows: Indices
+    bounds: Indices  # where each parent's run starts and ends; the rows that have no parent come first
     places: Indices
     times: Floats  # of all the table's rows, sorted
     span: int
@@ -113,13 +114,15 @@ class Engine:
 
     def _down(self, link: int, features: list[Feature], at: _At) -> Columns:
         children = self._children(link, at.table if self.relations.links[link].parent == MAIN else None)
-        base = self.join(link, parent=at.table).parents[at.rows] * children.span  # below all places, for a gap
-        starts = np.searchsorted(children.places, base)
-        ends = np.searchsorted(children.places, base + np.searchsorted(children.times, at.cutoffs))
-        seen = np.flatnonzero(ends > starts)
+        keys = self.join(link, parent=at.table).parents[at.rows]
+        starts, ends = children.bounds[keys], children.bounds[keys + 1]
+        if self.timed:
+            ends = np.searchsorted(children.places, keys * children.span + np.searchsorted(children.times, at.cutoffs))
+        seen = np.flatnonzero((ends > starts) & (keys >= 0))
         found: Columns = {}
+        is_fixed = {path: self._is_fixed(link, path[1:]) for path in {feature.path for feature in features}}
         for fixed in True, False:
-            some = [f for f in features if self._is_fixed(link, f.path[1:]) == fixed]
+            some = [feature for feature in features if is_fixed[feature.path] == fixed]
             if not some:
                 continue
             cutoffs = np.full(len(seen), _END_OF_TIME) if fixed else at.cutoffs[seen]
@@ -172,13 +175,13 @@ class Engine:
             )
 
     def _sort(self, link: int, parent: Rows | None) -> _Children:
-        name = self.relations.links[link].child
-        keys, times, own = self.join(link, parent=parent).children, self._times(name, link), self.tables[name].times
+        name, joined = self.relations.links[link].child, self.join(link, parent=parent)
+        keys, times, own = joined.children, self._times(name, link), self.tables[name].times
         order = times if own is None or self.timed else np.nan_to_num(own, nan=-np.inf)  # `last` needs it either way
         by_time, span = np.argsort(order, kind="stable"), len(keys) + 1
-        ranks = np.flatnonzero(keys[by_time] >= 0)
-        places = np.sort(keys[by_time[ranks]] * span + ranks)
-        return _Children(by_time[places % span], places, times[by_time], span)
+        bounds = np.cumsum(np.bincount(keys + 1, minlength=len(joined.parents) + 1))
+        places = np.sort(keys[by_time] * span + np.arange(len(keys)))
+        return _Children(by_time[places % span], bounds, places, times[by_time], span)
 
     def _own_times(self, name: str) -> Floats:
         """When each row became known: always, if there are no cutoffs or it is static, and never if it has no time."""

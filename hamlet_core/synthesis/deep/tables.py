@@ -23,6 +23,7 @@ from hamlet_core.knowledge.relations import MAIN, Relations, Table
 from hamlet_core.syntax.spelling import Speller
 
 _MOST_LEVELS = 8  # of one column get an indicator
+_GLANCE = 1000  # rows
 
 # How a table was read in training, as plain data. "columns" has a plan for each column that may become a feature,
 # "time" one for the time column, and "keys" the header of each key by its name in the rules.
@@ -85,7 +86,7 @@ def survey_table(table: Table, frame: pd.DataFrame, relations: Relations, warn: 
             continue
         forced: dict[ColumnKind, Collection[str]] = {"numeric": relations.numeric, "categorical": relations.categorical}
         kind = next((kind for kind, names in forced.items() if is_named(table.name, name, names)), None)
-        column = time if time and time.profile.name == name else read_column(name, frame[name], mark, kind)
+        column = time if time and time.profile.name == name else _column(name, frame[name], mark, kind)
         if column.profile.usable:
             plans[name] = _plan(column)
             cells[name] = _cells(column, frame[name], warn if table.name != MAIN else lambda _: None)
@@ -137,6 +138,15 @@ def _header(name: str, headers: list[str], target: list[str]) -> str:
     return found[0]
 
 
+def _column(name: str, cells: pd.Series, mark: str | None, forced: ColumnKind | None) -> Column:
+    """Fractions that differ are measurements whatever follows, and counting a million distinct ones is slow."""
+    if cells.dtype.kind == "f" and not forced:
+        head = read_column(name, cells.head(_GLANCE), mark)
+        if head.profile.kind == "numeric" and (cells.head(_GLANCE) % 1 > 0).any():
+            return head._replace(cells=numbers(cells))
+    return read_column(name, cells, mark, forced)
+
+
 def _time(name: str, frame: pd.DataFrame, mark: str | None) -> Column:
     column = read_column(name, frame[name], mark)
     if column.profile.kind not in ("date", "numeric") or not isinstance(column.cells, Parsed):
@@ -179,7 +189,9 @@ def _cells(column: Column, raw: pd.Series, warn: Warn) -> Floats | Words:
 
 def _key_words(column: pd.Series) -> Floats | Words:
     """Whole numbers need no spelling in order to be told apart."""
-    return pd.factorize(column)[0].astype(np.float64) if column.dtype in (np.int64, np.int32) else words(column)
+    if column.dtype == np.int64 and column.abs().max() < 2**53:
+        return column.to_numpy(np.float64)
+    return words(column)
 
 
 def _finite(cells: Parsed | Words) -> Floats:
