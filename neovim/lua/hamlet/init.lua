@@ -58,6 +58,17 @@ function M.on_status(status)
   vim.cmd.redrawstatus({ bang = true })
 end
 
+--- Neovim's own handler keeps the old hints on screen if it redraws before the new ones arrive, so they are reset.
+function M.refresh_hints(client_id)
+  for buffer in pairs(vim.lsp.get_client_by_id(client_id).attached_buffers) do
+    if vim.lsp.inlay_hint.is_enabled({ bufnr = buffer }) then
+      vim.lsp.inlay_hint.enable(false, { bufnr = buffer })
+      vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
+    end
+  end
+  return vim.NIL
+end
+
 -- Neovim shows no progress by itself. A line that overflows would stop the editor at a "Press ENTER" prompt.
 local function echo_progress(event)
   local client = vim.lsp.get_client_by_id(event.data.client_id)

@@ -11,8 +11,8 @@ end
 local function virtual_text()
   local words = {}
   vim.cmd.redraw()
-  for _, hint in ipairs(vim.lsp.inlay_hint.get({ bufnr = rules })) do
-    table.insert(words, vim.inspect(hint.inlay_hint.label))
+  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(rules, -1, 0, -1, { type = "virt_text", details = true })) do
+    table.insert(words, vim.inspect(mark[4].virt_text))
   end
   for _, lens in ipairs(vim.lsp.codelens.get(vim.lsp.codelens.enable and { bufnr = rules } or rules)) do
     table.insert(words, (lens.lens or lens).command.title)
@@ -30,6 +30,7 @@ for _, diagnostic in ipairs(conflicts()) do
 end
 user.await_text("261 accepted · 326 undecided", status)
 user.await_text("Run AutoML", virtual_text)
+user.await_text("344 rows", virtual_text)
 
 user.keys("7G0")
 user.code_action("Prefer `trees` to `scale`")
