@@ -15,8 +15,10 @@ from hamlet_core.search.pool import Pool, WorkerLost
 from hamlet_core.search.preconditions import needs_of
 from hamlet_core.search.records import Run, Trial
 from hamlet_core.search.scoring import mean_score
+from hamlet_core.search.sources import code_digests
 from hamlet_core.search.store import Store
 from hamlet_core.search.strategy import Proposal, Strategy
+from hamlet_core.space.configuration import Configuration
 from hamlet_core.space.space import Space
 
 Ending = Literal["time", "trials", "exhausted", "interrupted"]
@@ -113,20 +115,24 @@ class Loop:
             outcome = Outcome("timeout", flight.limit, f"it was stopped after {flight.limit:.3g} s")
         except WorkerLost as error:
             outcome = Outcome("failed", now - (flight.began or now), str(error))
-        configuration = flight.proposal.idea.configuration
-        trial = Trial(
-            configuration=configuration,
-            state=outcome.state,
-            score=mean_score(outcome.folds) if outcome.state in ("ok", "pruned") else None,
-            folds=outcome.folds,
-            samples=outcome.samples,
-            others=outcome.others or {},
-            seconds=outcome.seconds,
-            reason=outcome.reason,
-            implementations=implementations_of(configuration, self.space),
-            run=self.run.id,
-            number=flight.number,
-            elapsed=now - self.run.started,
-            threshold=outcome.threshold,
-        )
+        trial = trial_of(outcome, flight.proposal.idea.configuration, self.space, self.run, flight.number)
         return self.store.add_trial(trial, None if outcome.outputs is None else pack(outcome.outputs))
+
+
+def trial_of(outcome: Outcome, configuration: Configuration, space: Space, run: Run, number: int) -> Trial:
+    """The record of a trial that has just ended."""
+    return Trial(
+        configuration=configuration,
+        state=outcome.state,
+        score=mean_score(outcome.folds) if outcome.state in ("ok", "pruned") else None,
+        folds=outcome.folds,
+        samples=outcome.samples,
+        others=outcome.others or {},
+        seconds=outcome.seconds,
+        reason=outcome.reason,
+        implementations=implementations_of(configuration, space),
+        run=run.id,
+        number=number,
+        elapsed=time.time() - run.started,
+        threshold=outcome.threshold,
+    )

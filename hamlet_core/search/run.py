@@ -19,6 +19,7 @@ from hamlet_core.data.dataset import Dataset, load_dataset
 from hamlet_core.data.folds import LARGE, make_folds
 from hamlet_core.errors import HamletError
 from hamlet_core.search.baseline import baseline
+from hamlet_core.search.bench import Bench, Guest
 from hamlet_core.search.budget import Budget, limits_of, refit_share
 from hamlet_core.search.conditions import conditions_of
 from hamlet_core.search.events import Listener, Progress, Remark
@@ -46,6 +47,8 @@ class RunOptions(NamedTuple):
     allow_import: Collection[str] = ()
     trial_seconds: float | None = None
     started: float | None = None  # when the budget began, in seconds since 1970, if that was before the call
+    limits: tuple[float | None, int | None] | None = None  # seconds and trials, in place of the analysis's
+    guest: Guest | None = None  # may borrow the workers, as the testing of advice does
 
 
 class RunResult(NamedTuple):
@@ -101,7 +104,7 @@ def _run(
     folds = make_folds(dataset, settings)
     problem = make_problem(analysis, dataset, folds, builder)
     pool.share(problem)
-    seconds, trials = limits_of(analysis)
+    seconds, trials = options.limits or limits_of(analysis)
     budget = Budget(
         started=options.started,
         seconds=seconds,
@@ -125,7 +128,10 @@ def _run(
         strategy = Strategy(space, problem, shape_of(dataset), trivial or 0.0, rng, repeatable=budget.repeatable)
         strategy.resume(earlier, budget.limit(has_winner=True))
         loop = Loop(space, strategy, pool, store, run, budget)
-        ending = loop.search(stop, tell)
+        bench = Bench(
+            analysis, dataset, problem, pool, store, run, budget, lambda: budget.is_spent(strategy.contenders)
+        )
+        ending = _search(loop, stop, tell, bench, options.guest or (lambda *_: None))
         pool.close()
 
         entries = rank(analysis, store.trials(key), settings.metric)
@@ -150,6 +156,16 @@ def _run(
         store.end_run(run, (finish.truth.tolist(), finish.predicted.tolist()))
     _, others, threshold = finish.scores
     return RunResult(model, best, finish.members, others, threshold, summary, run, loop.trials, entries, ending)
+
+
+def _search(loop: Loop, stop: Event, tell: Listener, bench: Bench, guest: Guest) -> Ending:
+    def tick(event: Remark | Progress) -> None:
+        tell(event)
+        guest(bench, None)
+
+    ending = loop.search(stop, tick)
+    guest(bench, ending)
+    return ending
 
 
 def _finish(finisher: Finisher, eligible: list[Entry], tell: Listener) -> tuple[Entry, Finish]:
