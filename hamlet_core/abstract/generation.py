@@ -21,8 +21,8 @@ class Family(NamedTuple):
 # The solver takes a fraction of a second at these sizes, so that tuning on them takes minutes.
 FAMILIES = {
     "ba": Family("Barabási–Albert", (250, 650), (2, 4), 0.3),
-    "er": Family("Erdős–Rényi", (100, 140), (16, 40), 0.05),
-    "ws": Family("Watts–Strogatz", (100, 160), (12, 24), 0.1),
+    "er": Family("Erdős–Rényi", (140, 200), (12, 28), 0.05),
+    "ws": Family("Watts–Strogatz", (160, 260), (14, 24), 0.1),
 }
 MIXED = "mixed"
 

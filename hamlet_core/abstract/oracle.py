@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Literal
 
 import pysolvers
 from pysat import solvers
@@ -10,7 +11,7 @@ from hamlet_core.abstract.configuration import Configuration
 from hamlet_core.abstract.limits import Check
 
 # A slice is counted in work, not time, so that a run repeats exactly.
-_CONFLICTS = 4000
+_CONFLICTS = 3000
 _PROPAGATIONS = 3_000_000
 _CLAUSES = 50_000
 
@@ -45,21 +46,20 @@ class Oracle:
             for clause in batch:
                 self.add(clause)
 
-    def model(self, assumptions: list[int]) -> list[int] | None:
-        """A literal for each variable, in order, if the clauses and the assumptions can all hold."""
+    def attempt(self, assumptions: list[int]) -> list[int] | Literal[False] | None:
+        """Work for one slice. Gives a model, with a literal for each variable; False if there is none; or None so far."""
+        self._check()
         solver = self._solver
-        while True:
-            self._check()
-            solver.conf_budget(_CONFLICTS)
-            if self._name == "cadical":
-                status = {0: None, 1: True, -1: False}[pysolvers.cadical195_solve_lim(solver.cadical, assumptions, 0)]
+        solver.conf_budget(_CONFLICTS)
+        if self._name == "cadical":
+            solver.status = {0: None, 1: True, -1: False}[
+                pysolvers.cadical195_solve_lim(solver.cadical, assumptions, 0)
+            ]
+        else:
+            solver.prop_budget(_PROPAGATIONS)
+            if self._name == "ergo":
+                solver.status = pysolvers.ergo_solve_lim(solver.ergo, assumptions, 0, 0)
             else:
-                solver.prop_budget(_PROPAGATIONS)
-                if self._name == "ergo":
-                    status = pysolvers.ergo_solve_lim(solver.ergo, assumptions, 0, 0)
-                else:
-                    status = pysolvers.glucose421_solve_lim(solver.glucose, assumptions, 0, 0)
-            if status is not None:
-                solver.status = status
-                model: list[int] | None = solver.get_model()
-                return model
+                solver.status = pysolvers.glucose421_solve_lim(solver.glucose, assumptions, 0, 0)
+        result: list[int] | Literal[False] | None = solver.status and solver.get_model()
+        return result

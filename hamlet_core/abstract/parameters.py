@@ -44,12 +44,13 @@ class Range(NamedTuple):
 CRITERIA = ("difference", "made", "mutual", "received", "self")
 SAT_SOLVERS = ("glucose", "cadical", "ergo")
 
-# A name that starts with a SAT solver's is one of its own options. Untuned, they have that solver's defaults.
+# A name that starts with a SAT solver's is one of its own options.
 PARAMETERS: dict[str, Choice | Range] = {
     **{f"{kind}.{criterion}": Range(0.0, -1.0, 1.0) for kind in ("arguments", "attacks") for criterion in CRITERIA},
     "attack-order": Choice("file", ("file", "attacker", "target", "same", "inverse")),
     "encoding": Choice("101010", ENCODINGS),
     "phase": Choice("solver", ("solver", "in", "not-in")),
+    "cubes": Choice(True, (False, True)),
     "solver": Choice("glucose", SAT_SOLVERS),
     "glucose.rnd-freq": Range(0.0, 0.0, 0.2),
     "glucose.rnd-init-act": Choice(False, (False, True)),

@@ -112,11 +112,11 @@ class Solver(Generic[A]):
             above = upstream(part, part.arguments.index(at))
             relevant = Framework([part.arguments[inner] for inner in above.arguments], above.sources, above.targets)
         search = self._search(relevant)
-        mask = search.holding([at]) if holding else search.lacking(at)
+        mask = next(search.extensions({at}), None) if holding else search.lacking(at)
         if mask is not None and len(relevant) < len(part):
-            chosen = list(members(mask, search.part.arguments))
+            chosen = set(members(mask, search.part.arguments))
             search = self._search(part)
-            mask = search.holding(chosen)
+            mask = next(search.extensions(chosen))
         return None if mask is None else list(members(mask, search.part.arguments))
 
     def _completed(self, chosen: list[int], settled: Part | None) -> frozenset[A] | None:

@@ -26,6 +26,7 @@ COMMANDS = {
     "refit": "fit a saved model's pipelines again",
     "export": "write a model as a plain scikit-learn script",
     "report": "write one self-contained page about the rules and the results",
+    "af": "solve abstract argumentation frameworks, and tune the solver",
     "lsp": "start the language server on stdio",
 }
 

@@ -1,0 +1,108 @@
+"""SMAC, asked for one run at a time."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import ConfigSpace as cs
+from smac import AlgorithmConfigurationFacade, Scenario
+from smac.acquisition.function import EI
+from smac.acquisition.maximizer import LocalAndSortedRandomSearch
+from smac.main.config_selector import ConfigSelector
+from smac.model.random_forest import RandomForest
+from smac.runhistory import TrialInfo, TrialValue
+from smac.runhistory.encoder import RunHistoryLogScaledEncoder
+
+from hamlet_core.abstract.configuration import Configuration
+from hamlet_core.abstract.oracle import available
+from hamlet_core.abstract.parameters import PARAMETERS, SAT_SOLVERS, Choice
+from hamlet_core.abstract.tuning.instances import InstanceSet
+from hamlet_core.abstract.tuning.journal import Journal
+
+# Tried first, as a short run may not come upon them: the smallest encoding, deciding for arguments rather than against.
+_LEAN = {"encoding": "111100", "phase": "in"}
+_GUESSES = (
+    {"solver": "glucose"},
+    {"solver": "cadical"},
+    {"solver": "ergo"},
+    {"solver": "ergo", "ergo.emulate": "m2.2", "ergo.restart-policy": "luby", "ergo.phase-saving": 0},
+)
+
+
+def optimise(
+    instances: InstanceSet, start: Configuration, journal: Journal, budget: float, seed: int
+) -> Iterator[tuple[float, Configuration]]:
+    """After each run, the solver's CPU time so far and the best configuration. The journal's earlier runs count."""
+    logging.getLogger("smac").setLevel(logging.ERROR)
+    space = _space(seed)
+    by_digest = {instance.digest: instance for instance in instances.training}
+    firsts = [start, *(Configuration(_LEAN | guess) for guess in _GUESSES if available(str(guess["solver"])))]
+    with TemporaryDirectory() as scratch:  # SMAC insists on files of its own, which are not replaced atomically
+        scenario = Scenario(
+            space,
+            output_directory=Path(scratch),
+            deterministic=True,
+            n_trials=10**9,
+            instances=list(by_digest),
+            instance_features={digest: instance.features for digest, instance in by_digest.items()},
+            seed=seed,
+        )
+        smac = _facade(scenario, [cs.Configuration(space, values=first.values) for first in firsts])
+        earlier = iter([run for run in journal.runs if run.purpose == instances.name])
+        spent = 0.0
+        while (run := next(earlier, None)) or spent < budget:
+            if run:
+                config = cs.Configuration(space, values=run.configuration.values)
+            else:
+                asked = smac.ask()
+                config = asked.config
+                run = journal.measure(instances.name, _plain(config), by_digest[asked.instance])
+            smac.tell(TrialInfo(config, run.instance, seed=0), TrialValue(run.par10, run.seconds), save=False)
+            spent += run.seconds
+            yield spent, _plain(smac.intensifier.get_incumbent())
+
+
+def _facade(scenario: Scenario, firsts: list[cs.Configuration]) -> Any:
+    """Times are modelled by their logarithm. The search of the model is cut down, or it would outlast short runs."""
+    facade = AlgorithmConfigurationFacade
+    design = facade.get_initial_design(scenario)
+    design.select_configurations = lambda: firsts
+    return facade(
+        scenario,
+        model=RandomForest(
+            scenario.configspace, log_y=True, instance_features=scenario.instance_features, seed=scenario.seed
+        ),
+        runhistory_encoder=RunHistoryLogScaledEncoder(scenario),
+        acquisition_function=EI(log=True),
+        acquisition_maximizer=LocalAndSortedRandomSearch(
+            scenario.configspace, challengers=200, max_steps=4, local_search_iterations=3, seed=scenario.seed
+        ),
+        config_selector=ConfigSelector(scenario, retrain_after=12),
+        random_design=facade.get_random_design(scenario, probability=0.3),
+        initial_design=design,
+        logging_level=False,
+        overwrite=True,
+    )
+
+
+def _space(seed: int) -> cs.ConfigurationSpace:
+    space = cs.ConfigurationSpace(seed=seed)
+    for name, parameter in PARAMETERS.items():
+        if not available(owner := name.partition(".")[0]):
+            continue
+        if isinstance(parameter, Choice):
+            values = [value for value in parameter.values if name != "solver" or available(str(value))]
+            space.add(cs.Categorical(name, values, default=parameter.untuned))
+        else:
+            kind: Any = cs.Integer if isinstance(parameter.untuned, int) else cs.Float
+            space.add(kind(name, (parameter.low, parameter.high), default=parameter.untuned, log=parameter.log))
+        if owner in SAT_SOLVERS:
+            space.add(cs.EqualsCondition(space[name], space["solver"], owner))
+    return space
+
+
+def _plain(config: cs.Configuration) -> Configuration:
+    """ConfigSpace hands out NumPy's scalars."""
+    return Configuration({name: type(PARAMETERS[name].untuned)(value) for name, value in config.items()})
