@@ -9,6 +9,7 @@ from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.folds import Folds
@@ -25,6 +26,8 @@ from hamlet_core.search.scoring import Scores, mean_score
 from hamlet_core.search.store import Store
 
 _BLEND_CANDIDATES = 4  # of each algorithm
+_LEAST_PATIENCE = 30.0  # seconds for the final fits, after which one is taken to hang,
+_PATIENCE = 5  # and this many times what their trials took
 
 
 class RefitFailed(Exception):
@@ -142,11 +145,15 @@ class Finisher:
                 raise RefitFailed(trial, reason_for(error)) from error
 
         calls = [*((trial, None) for trial, _ in members), *(members if holdout is not None else ())]
-        if min(self.budget.workers, len(calls)) == 1:
-            results = [fit(*call) for call in calls]
-        else:
-            with ThreadPool(self.budget.workers) as threads:  # unlike an executor's, these do not hold up Ctrl-C
-                results = threads.starmap(fit, calls, chunksize=1)
+        limit = _LEAST_PATIENCE + _PATIENCE * sum(trial.seconds for trial, _ in calls) * max(1, self.budget.refit)
+        due, results = time.monotonic() + limit, []
+        # Unlike an executor's, these threads can be left behind. OpenMP's limit holds for one thread only.
+        with ThreadPool(min(self.budget.workers, len(calls)), threadpool_limits, (1, "openmp")) as threads:
+            for trial, pending in [(call[0], threads.apply_async(fit, call)) for call in calls]:
+                pending.wait(max(0.0, due - time.monotonic()))
+                if not pending.ready():
+                    raise RefitFailed(trial, f"it was given up after {limit:.0f} s")
+                results.append(pending.get())
         fitted = [result for result in results if isinstance(result, Fitted)]
         parts = [result for result in results if not isinstance(result, Fitted)]
         return fitted, np.sum(parts, axis=0) if parts else None

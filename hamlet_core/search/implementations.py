@@ -31,7 +31,9 @@ def estimator_class(operator: str, path: str, allowed: Collection[str], task: Ta
     try:
         found = resolve(path)
     except Exception as error:  # importing runs the package's own code
-        raise HamletError(f"{about} cannot be imported: {error}") from error
+        absent = isinstance(error, ModuleNotFoundError) and error.name == path.partition(".")[0]
+        advice = "; install it, or put its folder in PYTHONPATH" if absent else ""
+        raise HamletError(f"{about} cannot be imported: {error}{advice}") from error
     if not isinstance(found, type) or not (hasattr(found, "fit") and hasattr(found, "get_params")):
         raise HamletError(f"{about} is not an estimator class: one with `fit` and `get_params`")
     if task is None:

@@ -1,6 +1,6 @@
 """The stored trials that are comparable today, judged by today's rules. This needs only the standard library."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hamlet_core.analysis import Analysis
@@ -8,6 +8,7 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.search.conditions import conditions_of, still_hold
 from hamlet_core.search.floors import floors_of, shortfall
 from hamlet_core.search.records import Run, State, Trial
+from hamlet_core.search.sources import code_digests
 from hamlet_core.search.store import Store, store_path
 from hamlet_core.space.configuration import Configuration
 from hamlet_core.space.space import Space
@@ -108,10 +109,11 @@ def rank(analysis: Analysis, trials: Iterable[Trial], metric: str) -> list[Entry
     """Judge and sort trials. One whose operators now have other implementations or conditions is left out."""
     space = analysis.space
     floors = floors_of(analysis.settings._replace(metric=metric))
+    code = code_digests(space)
     entries = [
         Entry(trial, space.status(trial.configuration), trial.state == "ok" and shortfall(floors, trial.others) > 0)
         for trial in trials
-        if trial.implementations == implementations_of(trial.configuration, space)
+        if _is_current(trial, implementations_of(trial.configuration, space, code))
     ]
     entries.sort(key=_place)
     once: dict[str, Entry] = {}  # a configuration that was tried again, or by two runs at once
@@ -120,14 +122,21 @@ def rank(analysis: Analysis, trials: Iterable[Trial], metric: str) -> list[Entry
     return list(once.values())
 
 
-def implementations_of(configuration: Configuration, space: Space) -> dict[str, str]:
-    """The classes that the rules name for the configuration's operators, and the conditions on data that they set."""
+def implementations_of(configuration: Configuration, space: Space, code: Mapping[str, str]) -> dict[str, str]:
+    """The classes that the rules name for the operators, the hashes of their code, and their conditions on data."""
     named = space.implementations
     found = {stage.operator: named[stage.operator] for stage in configuration.stages if stage.operator in named}
+    found |= {f"code({operator})": code[operator] for operator in found if operator in code}
     for stage in configuration.stages:
         if asked := space.asked_of(stage):
             found[f"requires({stage.step})"] = ", ".join(sorted(map(str, asked.values())))
     return found
+
+
+def _is_current(trial: Trial, today: Mapping[str, str]) -> bool:
+    """Code that cannot be found from here is taken to be unchanged. A run always finds it."""
+    then = trial.implementations
+    return today == {key: value for key, value in then.items() if key in today or not key.startswith("code(")}
 
 
 def _place(entry: Entry) -> tuple[object, ...]:

@@ -25,6 +25,8 @@ class Misbehaving(DummyClassifier):
                 np.empty(2**60, dtype=np.uint8)
             case "late" if len(y) == 150:
                 raise ValueError("too many rows")
+            case "stuck" if len(y) == 150:
+                time.sleep(600)
         return super().fit(X, y)
 
 

@@ -1,5 +1,6 @@
 """Whole searches, with the trials in this process."""
 
+import sys
 from threading import Event
 
 import numpy as np
@@ -214,7 +215,8 @@ def test_regression_with_a_blend(project):
 def test_group_validation_sees_through_memorised_groups(project):
     rng = np.random.default_rng(0)
     table = make_table(40).assign(y=rng.permutation(["a", "b"] * 20), who=[f"p{n}" for n in range(40)])
-    project.table(table.loc[table.index.repeat(5)])
+    table = table.loc[table.index.repeat(5)]
+    project.table(table.assign(d=table.d + rng.normal(size=200) / 1000))
     project.rules('ignore("who").')
     assert project.search(10).estimate.value > 0.85
     project.rules('validation(group("who", 4)).')
@@ -298,3 +300,31 @@ def test_copied_rows_do_not_vouch_for_each_other(project):
     estimate = project.search(on_progress=remarks.append).estimate
     assert estimate.low < 0.5 < estimate.high
     assert Remark("note", "Rows that repeat an earlier one (300) stay in the same fold as it.") in remarks
+
+
+def test_a_final_fit_that_hangs_is_given_up(project, monkeypatch):
+    monkeypatch.setattr("hamlet_core.search.finishing._LEAST_PATIENCE", 0.2)
+    project.rules("only([odd]).", space=misbehaving.rules("stuck"))
+    with pytest.raises(HamletError, match="odd cannot be fitted on all rows: it was given up after"):
+        project.search(1)
+
+
+def test_trials_of_a_class_whose_code_has_changed_are_not_reused(project, monkeypatch):
+    module = project.folder / "edited_learner.py"
+    module.write_text("from sklearn.naive_bayes import GaussianNB as Learner\n")
+    project.rules(
+        'implementation(own, "edited_learner.Learner").', "step(classification). operator(classification, own)."
+    )
+
+    def search():
+        result = run_search(project.analyze(trials=1), RunOptions(jobs=0, allow_import=["edited_learner"]))
+        del sys.modules["edited_learner"]
+        return result
+
+    with monkeypatch.context() as patch:
+        patch.syspath_prepend(project.folder)
+        assert search().best.score > 0.6
+        assert not search().trials
+        module.write_text("from sklearn.dummy import DummyClassifier as Learner\n")
+        assert not leaderboard(project.analyze())
+        assert search().best.score == 0.5

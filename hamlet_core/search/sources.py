@@ -1,0 +1,38 @@
+"""Telling that a user's own code has changed, without running it."""
+
+import hashlib
+import sys
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from hamlet_core.search.implementations import SUPPORTED
+from hamlet_core.space.space import Space
+
+
+def code_digests(space: Space) -> dict[str, str]:
+    """For each operator with a class of the user's own, a hash of its package's source, where that can be found."""
+    found = {}
+    for operator, path in space.implementations.items():
+        package = path.partition(".")[0]
+        if package not in SUPPORTED:
+            found[operator] = _as_imported(package, space) if package in sys.modules else _digest(package)
+    return {operator: digest for operator, digest in found.items() if digest}
+
+
+@lru_cache(maxsize=64)
+def _as_imported(package: str, _run: Space) -> str | None:
+    """An edit during a run does not reach the code that the run has imported."""
+    return _digest(package)
+
+
+def _digest(package: str) -> str | None:
+    try:
+        spec = find_spec(package)  # a name without a dot is only looked for
+        if spec is None:
+            return None
+        folders = spec.submodule_search_locations
+        files = [file for at in folders for file in sorted(Path(at).rglob("*.py"))] if folders else [spec.origin]
+        return hashlib.sha256(b"\0".join(Path(file or "").read_bytes() for file in files)).hexdigest()
+    except (ValueError, OSError):  # such as a notebook's own cells, which have no file
+        return None
