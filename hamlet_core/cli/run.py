@@ -17,7 +17,7 @@ from hamlet_core.cli.searching import MOST_JOBS, check_output, seconds, stopping
 from hamlet_core.errors import HamletError
 from hamlet_core.recommend.advice import refresh_advice
 from hamlet_core.search.modelfile import is_model
-from hamlet_core.search.pool import open_pool
+from hamlet_core.search.pool import open_cluster, open_pool
 
 EXAMPLE = "hamletc run churn.hamlet --time 60"
 
@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--trials", metavar="N", type=whole(1), help="stop after N trials; without --time, the run repeats exactly")
     add("--seed", metavar="K", type=whole(0), help="the seed of the folds, the search and the estimators")
     add("--jobs", metavar="J", type=whole(1, MOST_JOBS), help="worker processes (default: one a core, up to 8)")
+    add("--scheduler", metavar="URL", help="run the trials on this Dask cluster; --jobs is then the most at once")
     add("--metric", metavar="M", help="a scikit-learn scorer name, in place of the file's")
     add("--trial-time", metavar="S", type=seconds, help="stop any one trial after S seconds")
     add_import_option(parser)
@@ -55,7 +56,8 @@ def run(args: argparse.Namespace) -> int:
 def _search(args: argparse.Namespace, display: Display | EditorDisplay, stop: threading.Event) -> None:
     started = time.time()
     # The workers import their libraries while this process reads the table and imports its own.
-    with closing(open_pool(args.jobs)) as pool:
+    pool = open_pool(args.jobs) if args.scheduler is None else open_cluster(args.scheduler, args.jobs, display.show)
+    with closing(pool):
         analysis = _analysis(args, display)
         output = args.output or args.file.with_suffix(".joblib")
         # What can be refused at once is, ahead of the slow imports.
@@ -66,7 +68,7 @@ def _search(args: argparse.Namespace, display: Display | EditorDisplay, stop: th
             analysis.require_pipelines()
         from hamlet_core.search.run import RunOptions, run_search
 
-        options = RunOptions(args.jobs, True, output, args.allow_import, args.trial_time, started)
+        options = RunOptions(args.jobs, True, output, args.allow_import, args.trial_time, started, args.scheduler)
         with closing(display):
             result = run_search(analysis, options, on_progress=display.show, stop=stop, pool=pool)
     advice = len(refresh_advice(analysis))

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from hamlet_core.search.run import RunResult
 
 _STATES = {"ok": "complete", "pruned": "pruned", "timeout": "timed out", "failed": "failed"}
-_ENDINGS = {"interrupted": "; interrupted", "exhausted": "; nothing new is left to try"}
+_ENDINGS = {
+    "disconnected": "; the cluster was lost",
+    "interrupted": "; interrupted",
+    "exhausted": "; nothing new is left to try",
+}
 
 
 def as_json(result: "RunResult", output: Path, advice: int) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from typing import Literal
 
 from hamlet_core.search.budget import Budget
 from hamlet_core.search.evaluation import Job, Outcome, evaluate, pack
-from hamlet_core.search.events import Listener, Progress
+from hamlet_core.search.events import Listener, Progress, Remark
 from hamlet_core.search.leaderboard import implementations_of
-from hamlet_core.search.pool import Pool, WorkerLost
+from hamlet_core.search.pool import Pool, WorkerLost, WorkersGone
 from hamlet_core.search.preconditions import needs_of
 from hamlet_core.search.records import Run, Trial
 from hamlet_core.search.scoring import mean_score
@@ -21,7 +21,7 @@ from hamlet_core.search.strategy import Proposal, Strategy
 from hamlet_core.space.configuration import Configuration
 from hamlet_core.space.space import Space
 
-Ending = Literal["time", "trials", "exhausted", "interrupted"]
+Ending = Literal["time", "trials", "exhausted", "interrupted", "disconnected"]
 
 _TICK = 0.05  # seconds between looks at the clock
 
@@ -68,6 +68,13 @@ class Loop:
                 listener(Progress("searching", self.budget.fraction(done), done, best))
         except KeyboardInterrupt:
             pass
+        except WorkersGone as error:
+            self._flights = [f for f in self._flights if f.future.done() and f.future.exception() is not error]
+            self._record_finished()
+            if not self.strategy.contenders:
+                raise
+            listener(Remark("warning", f"The search ends early: {error}."))
+            return "disconnected"
         self._record_finished()
         return "interrupted"
 

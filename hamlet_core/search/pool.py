@@ -1,8 +1,13 @@
 """Where trials run. The loop knows only `Pool`, so that a cluster can stand in for local processes."""
 
+import re
 from collections.abc import Callable
 from concurrent.futures import Future
+from importlib.util import find_spec
 from typing import Any, Protocol, TypeVar
+
+from hamlet_core.errors import HamletError
+from hamlet_core.search.events import Listener
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -10,6 +15,10 @@ R = TypeVar("R")
 
 class WorkerLost(Exception):
     """A task's worker died, or had to be killed. The message says why."""
+
+
+class WorkersGone(HamletError):
+    """No more tasks can run. One waiting task fails with this, and the others are left."""
 
 
 class Pool(Protocol):
@@ -54,3 +63,15 @@ def open_pool(jobs: int | None) -> Pool:
     from hamlet_core.search.processes import ProcessPool, default_jobs
 
     return InlinePool() if jobs == 0 else ProcessPool(jobs or default_jobs())
+
+
+def open_cluster(url: str, jobs: int | None, tell: Listener) -> Pool:
+    """The workers of a Dask scheduler: at most `jobs` of their threads, or all."""
+    address = re.fullmatch(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})/?", url.strip())
+    if not address or not 0 < int(address[1]) < 2**16:
+        raise HamletError(f"{url!r} is not a Dask scheduler's address, which has the form tcp://HOST:8786")
+    if not find_spec("distributed"):
+        raise HamletError("a scheduler needs Dask; install it with `pip install 'hamletc[dask]'`")
+    from hamlet_core.search.cluster import ClusterPool
+
+    return ClusterPool(address[0].removesuffix("/"), jobs, tell)

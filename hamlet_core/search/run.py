@@ -27,8 +27,9 @@ from hamlet_core.search.finishing import Finish, Finisher, RefitFailed
 from hamlet_core.search.leaderboard import Entry, rank
 from hamlet_core.search.loop import Ending, Loop
 from hamlet_core.search.model import Model, make_model
-from hamlet_core.search.pool import Pool, open_pool
+from hamlet_core.search.pool import Pool, open_cluster, open_pool
 from hamlet_core.search.preparation import fingerprint, make_builder, make_problem
+from hamlet_core.search.processes import default_jobs
 from hamlet_core.search.records import Estimate, Member, Run, Summary, Trial
 from hamlet_core.search.store import Store, store_path
 from hamlet_core.search.strategy import Strategy
@@ -47,6 +48,7 @@ class RunOptions(NamedTuple):
     allow_import: Collection[str] = ()
     trial_seconds: float | None = None
     started: float | None = None  # when the budget began, in seconds since 1970, if that was before the call
+    scheduler: str | None = None  # a Dask scheduler's address; `jobs` is then the most trials to run there at once
     limits: tuple[float | None, int | None] | None = None  # seconds and trials, in place of the analysis's
     guest: Guest | None = None  # may borrow the workers, as the testing of advice does
 
@@ -86,10 +88,13 @@ def run_search(
     """
     options = options or RunOptions()
     options = options._replace(started=options.started or time.time())
+    tell = on_progress or (lambda _: None)
+    if not pool and options.scheduler is not None:
+        pool = open_cluster(options.scheduler, options.jobs, tell)
     with closing(pool or open_pool(options.jobs)) as pool:
         analysis.require_no_error()
         analysis.require_pipelines()
-        return _run(analysis, options, dataset, on_progress or (lambda _: None), stop or Event(), pool)
+        return _run(analysis, options, dataset, tell, stop or Event(), pool)
 
 
 def _run(
@@ -105,14 +110,15 @@ def _run(
     problem = make_problem(analysis, dataset, folds, builder)
     pool.share(problem)
     seconds, trials = options.limits or limits_of(analysis)
+    fitters = min(pool.size, default_jobs()) if options.scheduler else pool.size  # the final fit is made here
     budget = Budget(
         started=options.started,
         seconds=seconds,
         trials=trials,
         trial_seconds=options.trial_seconds,
-        refit=refit_share(problem, folds, pool.size),
+        refit=refit_share(problem, folds, fitters),
         members=settings.ensemble,
-        workers=pool.size,
+        workers=fitters,
         cells=dataset.X.size,
         large=len(dataset.y) >= LARGE,
     )
@@ -121,7 +127,7 @@ def _run(
     with Store(path, create=True) as store, threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         earlier = rank(analysis, store.trials(key), settings.metric)
         run = store.begin_run(Run(budget.started, key, conditions, settings.metric, folds.description, dataset.labels))
-        for remark in opening_remarks(analysis, dataset, folds.description, budget, earlier):
+        for remark in opening_remarks(analysis, dataset, folds.description, budget, pool.size, earlier):
             tell(remark)
         trivial = baseline(problem.objective, problem.y, problem.splits, dataset.labels).score
         rng = Random(f"{settings.seed} {run.id}")

@@ -53,7 +53,7 @@ def progress_line(progress: Progress) -> str:
 
 
 def opening_remarks(
-    analysis: Analysis, dataset: "Dataset", validation: str, budget: "Budget", earlier: Sequence[Entry]
+    analysis: Analysis, dataset: "Dataset", validation: str, budget: "Budget", workers: int, earlier: Sequence[Entry]
 ) -> Iterator[Remark]:
     """What the user should hear before the first trial."""
     settings, counts = analysis.settings, analysis.space.counts()
@@ -63,7 +63,7 @@ def opening_remarks(
     yield Remark(
         "plan",
         f"Searching {counted(counts.accepted, 'accepted pipeline')}{undecided} ({counts.defeated:,} defeated) "
-        f"for {' or '.join(limit for limit in limits if limit)}, on {counted(budget.workers, 'worker')}.",
+        f"for {' or '.join(limit for limit in limits if limit)}, on {counted(workers, 'worker')}.",
     )
     if earlier:
         defeated = sum(entry.status is Status.DEFEATED for entry in earlier)
