@@ -18,7 +18,7 @@ from benchmarks.timing import HAMLETC, duration, print_table, process
 _ROUNDS = 3
 
 # A process of its own writes the table: a child's peak memory counts from its parent's.
-_MAKE = """
+MAKE = """
 import sys, numpy as np, pandas as pd
 rows, rng = int(sys.argv[2]), np.random.default_rng(0)
 table = pd.DataFrame({f"x{at}": rng.normal(100, 30, rows).round(2) for at in range(8)})
@@ -85,7 +85,7 @@ def main() -> None:
             folder.joinpath, ["training.csv", "rules.hamlet", "ours.joblib", "theirs.joblib", "out.csv"]
         )
         for rows, table in [(5000, training), *tables.items()]:
-            process(*python, _MAKE, table, rows)
+            process(*python, MAKE, table, rows)
         header = ["Rows", "Contender", "Time", "Peak memory", "Time / hamletc's"]
         loading = {
             rows: {
