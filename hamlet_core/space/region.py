@@ -33,6 +33,7 @@ class Region:
         self._before = [0] * len(declared.steps)
         self._required = 0
         self._bans: set[_Ban] = set()
+        self._bans_on_repeats: set[_Ban] = set()  # on two operators of one step, which only a plan can have
         self._domains: dict[str, dict[str, Domain]] = {}
         self._requirements: Requirements = {}  # those on structure
         for constraint in constraints:
@@ -125,7 +126,7 @@ class Region:
             domains, given = self.domains(operator) if operator else {}, dict(values)
             if given.keys() != domains.keys() or not all(domains[name].holds(given[name]) for name in given):
                 return False
-        return self._fit_together(configuration.stages)
+        return self._fit_together(configuration.stages, self._bans)
 
     def admits(self, stages: Sequence[Stage]) -> bool:
         """Whether a plan's operators meet every constraint. A step may repeat, and each time it is held to them."""
@@ -134,11 +135,14 @@ class Region:
             if self._before[self._index[stage.step]] & placed:
                 return False
             placed |= 1 << self._index[stage.step]
-        return not self._required & ~placed and self._fit_together(stages)
+        for _, operator, values in stages:
+            if operator and not all(self.domains(operator)[name].holds(value) for name, value in values):
+                return False
+        return not self._required & ~placed and self._fit_together(stages, self._bans | self._bans_on_repeats)
 
-    def _fit_together(self, stages: Sequence[Stage]) -> bool:
+    def _fit_together(self, stages: Sequence[Stage], bans: set[_Ban]) -> bool:
         present = {(stage.step, name) for stage in stages[:-1] for name in (stage.operator, None)}
-        return not any(ban <= present for ban in self._bans) and all(
+        return not any(ban <= present for ban in bans) and all(
             is_met(self._declared.hierarchy, condition, stages[:at])
             for at, stage in enumerate(stages)
             for condition in self._requirements.get(stage[:2], ())
@@ -204,7 +208,8 @@ class Region:
     def _forbid(self, items: Iterable[str]) -> None:
         places = [self._places(item) for item in items if item not in (self.algorithm, self._declared.task)]
         _check_size(prod(map(len, places)))
-        self._bans.update(ban for ban in map(frozenset, product(*places)) if _coherent(ban))
+        for ban in map(frozenset, product(*places)):
+            (self._bans if _coherent(ban) else self._bans_on_repeats).add(ban)
 
     def _exclusions(self) -> list[int]:
         """The smallest sets of steps that no choice of operators makes valid together."""
