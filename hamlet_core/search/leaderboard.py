@@ -1,6 +1,6 @@
 """The stored trials that are comparable today, judged by today's rules. This needs only the standard library."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hamlet_core.analysis import Analysis
@@ -105,11 +105,11 @@ def leaderboard(analysis: Analysis) -> list[Entry]:
         return rank(analysis, store.trials(runs[-1].fingerprint), runs[-1].metric)
 
 
-def rank(analysis: Analysis, trials: Iterable[Trial], metric: str) -> list[Entry]:
+def rank(analysis: Analysis, trials: Sequence[Trial], metric: str) -> list[Entry]:
     """Judge and sort trials. One whose operators now have other implementations or conditions is left out."""
     space = analysis.space
     floors = floors_of(analysis.settings._replace(metric=metric))
-    code = code_digests(space)
+    code = code_digests(space, (trial.configuration for trial in trials))
     entries = [
         Entry(trial, space.status(trial.configuration), trial.state == "ok" and shortfall(floors, trial.others) > 0)
         for trial in trials

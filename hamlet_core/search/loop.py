@@ -50,9 +50,6 @@ class Loop:
     _flights: list[_Flight] = field(default_factory=list)  # proposed, and not yet told
     _proposed: int = 0
 
-    def __post_init__(self) -> None:
-        self._code = code_digests(self.space)
-
     def search(self, stop: Event, listener: Listener) -> Ending:
         """Go on until a limit is reached. Trials that are still running then are left to the pool to abandon."""
         try:
@@ -140,7 +137,7 @@ def trial_of(outcome: Outcome, configuration: Configuration, space: Space, run: 
         others=outcome.others or {},
         seconds=outcome.seconds,
         reason=outcome.reason,
-        implementations=implementations_of(configuration, space, code_digests(space)),
+        implementations=implementations_of(configuration, space, code_digests(space, [configuration])),
         run=run.id,
         number=number,
         elapsed=time.time() - run.started,

@@ -2,20 +2,22 @@
 
 import hashlib
 import sys
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from hamlet_core.search.implementations import SUPPORTED
+from hamlet_core.space.configuration import Configuration
 from hamlet_core.space.space import Space
 
 
-def code_digests(space: Space) -> dict[str, str]:
+def code_digests(space: Space, configurations: Iterable[Configuration]) -> dict[str, str]:
     """For each operator with a class of the user's own, a hash of its package's source, where that can be found."""
-    found = {}
+    found, used = {}, {stage.operator for configuration in configurations for stage in configuration.stages}
     for operator, path in space.implementations.items():
         package = path.partition(".")[0]
-        if package not in SUPPORTED:
+        if operator in used and package not in SUPPORTED:
             found[operator] = _as_imported(package, space) if package in sys.modules else _digest(package)
     return {operator: digest for operator, digest in found.items() if digest}
 
