@@ -104,12 +104,20 @@ class Engine:
 
     def _up(self, link: int, features: list[Feature], at: _At) -> Columns:
         name = self.relations.links[link].parent
+        table, times = self.tables[name], self._own_times(name)
         parents = self.join(link, child=at.table).parent_rows()[at.rows]
-        seen = np.flatnonzero(np.append(self._own_times(name), np.inf)[parents] < at.cutoffs)
-        first, inverse = _distinct_pairs(parents[seen], at.cutoffs[seen])
-        above = _At(name, self.tables[name], parents[seen[first]], at.cutoffs[seen[first]])
-        inherited = self._values([feature.inputs[0] for feature in features], above)
-        places = _scattered(len(at.rows), seen, inverse)
+        if table.size < len(parents) and at.cutoffs.min() == at.cutoffs.max():  # quicker than finding those needed
+            rows = np.flatnonzero(times < at.cutoffs[0])
+            cutoffs, places = at.cutoffs[: len(rows)], _scattered(table.size + 1, rows, np.arange(len(rows)))[parents]
+        else:
+            seen = np.flatnonzero(np.append(times, np.inf)[parents] < at.cutoffs)
+            first, inverse = _distinct_pairs(parents[seen], at.cutoffs[seen])
+            rows, cutoffs, places = (
+                parents[seen[first]],
+                at.cutoffs[seen[first]],
+                _scattered(len(parents), seen, inverse),
+            )
+        inherited = self._values([feature.inputs[0] for feature in features], _At(name, table, rows, cutoffs))
         return {feature: np.append(inherited[feature.inputs[0]], np.nan)[places] for feature in features}
 
     def _down(self, link: int, features: list[Feature], at: _At) -> Columns:
@@ -136,7 +144,10 @@ class Engine:
             name = self.relations.links[link].child
             for part in () if not len(sizes) else [slice(0, len(sizes))] if fixed else portions(sizes):
                 rows = children.rows[ranges((last - pieces)[part], pieces[part])]
-                below = _At(name, self.tables[name], rows, np.repeat(cutoffs[first][part], pieces[part]))
+                until = (
+                    np.broadcast_to(_END_OF_TIME, len(rows)) if fixed else np.repeat(cutoffs[first][part], sizes[part])
+                )
+                below = _At(name, self.tables[name], rows, until)
                 for feature, values in self._aggregate(some, Groups(pieces[part], sizes[part]), below):
                     columns[feature][part] = values
             places = _scattered(len(at.rows), seen, inverse)
@@ -177,17 +188,21 @@ class Engine:
     def _sort(self, link: int, parent: Rows | None) -> _Children:
         name, joined = self.relations.links[link].child, self.join(link, parent=parent)
         keys, times, own = joined.children, self._times(name, link), self.tables[name].times
-        order = times if own is None or self.timed else np.nan_to_num(own, nan=-np.inf)  # `last` needs it either way
-        by_time, span = np.argsort(order, kind="stable"), len(keys) + 1
-        bounds = np.cumsum(np.bincount(keys + 1, minlength=len(joined.parents) + 1))
-        places = np.sort(keys[by_time] * span + np.arange(len(keys)))
-        return _Children(by_time[places % span], bounds, places, times[by_time], span)
+        by_time: Indices | slice = slice(None)
+        if self.timed or own is not None:  # `last` needs the order even where nothing is cut off
+            by_time = np.argsort(times if own is None or self.timed else np.nan_to_num(own, nan=-np.inf), kind="stable")
+        bounds, span = np.cumsum(np.bincount(keys + 1, minlength=len(joined.parents) + 1)), len(keys) + 1
+        places = np.arange(len(keys))
+        places += keys[by_time] * span
+        places.sort()
+        rows = places % span if isinstance(by_time, slice) else by_time[places % span]
+        return _Children(rows, bounds, places, times[by_time], span)
 
     def _own_times(self, name: str) -> Floats:
         """When each row became known: always, if there are no cutoffs or it is static, and never if it has no time."""
         table = self.tables[name]
         if table.times is None or not self.timed:
-            return np.full(table.size, -np.inf)
+            return np.broadcast_to(-np.inf, table.size)
         return np.where(np.isnan(table.times), np.inf, table.times)
 
     def _dawn(self, name: str, came: int | None, seen: frozenset[str] = frozenset()) -> Floats:

@@ -22,7 +22,8 @@ ROWS_AT_ONCE = 2**21
 def ranges(starts: Indices, lengths: Indices) -> Indices:
     """The ranges, one after another."""
     shifts: Indices = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return shifts + np.arange(len(shifts))
+    shifts += np.arange(len(shifts))
+    return shifts
 
 
 def portions(sizes: Indices) -> Iterator[slice]:
@@ -37,12 +38,13 @@ class Groups:
     def __init__(self, pieces: Indices, sizes: Indices) -> None:
         self.pieces, self.sizes = pieces, sizes
         self.ends = np.cumsum(pieces)
+        self._cuts = self.ends - pieces
         self.starts = self.ends - sizes
         self.nested = bool((pieces != sizes).any())
 
     def fold(self, operation: np.ufunc, values: Any) -> Any:
         """Each group's sum, maximum or minimum."""
-        folded = operation.reduceat(values, self.ends - self.pieces)
+        folded = operation.reduceat(values, self._cuts)
         if not self.nested:
             return folded
         return getattr(pd.Series(folded).groupby(self.starts, sort=False), _RUNNING[operation])().to_numpy()
@@ -82,16 +84,22 @@ class Summary:
     def std(self) -> Any:
         # Squares of values such as 1e9 + 1 would drown their spread, so each run's first value is taken off.
         groups, rows = self._groups, len(self._values)
-        first = groups.starts if self._whole else groups.fold(np.minimum, self._filled(np.arange(rows), rows - 1))
-        shifted = self._filled(self._values - np.repeat(self._values[first], groups.pieces), 0)
-        spread = groups.fold(np.add, shifted * shifted) - groups.fold(np.add, shifted) ** 2 / self._present
+        first = groups.starts
+        if self._gaps[first].any():
+            known = np.append(np.flatnonzero(~self._gaps), rows - 1)
+            first = known[np.searchsorted(known, first)]
+        shifted = np.repeat(self._values[first], groups.pieces)
+        shifted -= self._values
+        shifted[self._gaps] = 0
+        total = groups.fold(np.add, shifted)
+        spread = groups.fold(np.add, np.square(shifted, out=shifted)) - total**2 / self._present
         return np.sqrt(np.maximum(spread, 0) / (self._present - 1))
 
     @property
     def distinct(self) -> Any:
         codes, values = pd.factorize(self._values)
         pairs = np.repeat(self._groups.starts, self._groups.pieces) * (len(values) + 1) + codes
-        return self._groups.fold(np.add, (~pd.Index(pairs).duplicated() & ~self._gaps).astype(np.float64))
+        return self._groups.fold(np.add, ~(pd.Index(pairs).duplicated() | self._gaps))
 
     def apply(self, function: Callable[[Any], Any]) -> Any:
         """What a function makes of a pandas `SeriesGroupBy`. Unlike the others, it meets each group's rows anew."""
@@ -105,7 +113,7 @@ class Summary:
 
     @cached_property
     def _present(self) -> Any:
-        return self._groups.sizes if self._whole else self._groups.fold(np.add, (~self._gaps).astype(np.float64))
+        return self._groups.sizes if self._whole else self._groups.sizes - self._groups.fold(np.add, self._gaps)
 
     def _filled(self, values: Any, filler: float) -> Any:
         return values if self._whole else np.where(self._gaps, filler, values)
