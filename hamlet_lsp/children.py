@@ -10,11 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
+import psutil
+
 from hamlet_core.errors import HamletError
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_NICENESS = 5
 _LONGEST_LINE = 1 << 24
 
 
@@ -57,6 +60,12 @@ class Children:
         """Kill the chores, as Graphviz keeps one from watching. A run ends by itself, keeping its trials."""
         for child in self._chores:
             _kill(child)
+
+
+def give_way(child: Process) -> None:
+    """Lower the priority of a child and of those that it will start, so that typing comes first on a busy machine."""
+    with suppress(psutil.Error):
+        psutil.Process(child.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))
 
 
 def last_words(stderr: bytes, status: int) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from hamlet_lsp.children import last_words
+from hamlet_lsp.children import give_way, last_words
 from hamlet_lsp.chores import Rules
 from hamlet_lsp.session import Session
 from hamlet_lsp.view import View
@@ -90,6 +90,7 @@ async def _follow(view: View, run: Run, token: str | None) -> dict[str, Any]:
     options += [f"--jobs={session.settings.jobs}"] if session.settings.jobs > 0 else []
     options += [f"--policy={view.project.policy}"] if view.project.policy else []
     child = await session.children.start("hamlet_core", "run", str(analysis.path), "--editor", *options)
+    give_way(child)
     assert child.stdin and child.stdout and child.stderr
     texts = {str(path): text for path, text in Rules.of(analysis).texts.items()}
     stdin = child.stdin

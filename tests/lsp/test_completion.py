@@ -1,5 +1,7 @@
 import pytest
 
+from hamlet_core.knowledge.program import shipped_names
+
 
 def complete(editor, text, **params):
     rules = editor.open(text.replace("|", ""))
@@ -88,7 +90,7 @@ def test_paths(editor, tmp_path):
     (tmp_path / "more").mkdir()
     for name in ("more/a.hamlet", "more/a.csv", "b.hamlet", ".hidden.hamlet"):
         (tmp_path / name).touch()
-    assert list(complete(editor, 'use("|')[1]) == ["hamlet:paper", "hamlet:standard", "b.hamlet", "more/"]
+    assert list(complete(editor, 'use("|')[1]) == [*shipped_names(), "b.hamlet", "more/"]
     assert list(complete(editor, 'dataset("more/|", "y").')[1]) == ["more/a.csv"]
 
 

@@ -143,6 +143,7 @@ def test_the_editors_death_ends_the_server_and_its_workers(start_editor, tmp_pat
         editor.enter(tmp_path).open(RULES + "budget(600).").command("run")
         progress(editor, "report", lambda value: "best" in value["message"])
         family = psutil.Process(editor.process.pid).children(recursive=True)
+        assert all(process.nice() >= 5 for process in family if "hamlet_lsp.chores" not in process.cmdline())
         parent.kill()
         assert editor.process.wait(60) == 1
     assert len(family) >= 2
