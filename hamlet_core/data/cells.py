@@ -179,6 +179,10 @@ def numbers_in(found: Words, mark: str | None) -> Parsed:
         np.nan if own not in ("", unit) else comma if point != point or (mark == "," and comma == comma) else point
         for point, comma, own in readings
     ]
+    bare = [at for at, (_, _, own) in enumerate(readings) if unit == "%" and not own and abs(values[at]) > 0]
+    if 2 * sum(abs(values[at]) > 1 for at in bare) > len(bare):  # 15 beside 12% has only lost its sign
+        for at in bare:
+            values[at] /= 100
     return parsed(found, values, shown, unit, None if mark else _doubtful(found.texts, readings))
 
 

@@ -163,6 +163,9 @@ def _checked(plan: Plan, column: pd.Series, read: Parsed, wanted: str, warn: War
     refuse_doubt(name, read.doubt)
     if read.unit and plan["unit"] and read.unit != plan["unit"]:
         raise DataError(f'column "{name}" is in {read.unit} here, but was in {plan["unit"]} in training')
+    if {read.unit, plan["unit"]} == {"%", ""} and _hundredfold(plan, read):
+        here, then = ("percentages", "plain numbers") if read.unit else ("plain numbers", "percentages")
+        raise DataError(f'column "{name}" holds {here} here, but held {then} in training; 12% is read as 0.12')
     rows = np.flatnonzero(read.unreadable)
     if len(rows):
         cause = misfit(column.iloc[rows[0]], int(rows[0]), wanted)
@@ -170,6 +173,14 @@ def _checked(plan: Plan, column: pd.Series, read: Parsed, wanted: str, warn: War
             raise DataError(f'column "{name}" cannot be read as it was in training: {cause}')
         warn(unreadable_warning(name, cause, len(rows)))
     return read
+
+
+def _hundredfold(plan: Plan, read: Parsed) -> bool:
+    """Whether a percent sign was added or dropped, where the numbers should have been divided by 100."""
+    sizes, then = np.abs(read.values[np.isfinite(read.values)]), max(map(abs, plan["range"]))
+    if not sizes.any():
+        return False
+    return bool(sizes.max() < then / 50 and then > 2 if read.unit else np.median(sizes[sizes > 0]) > max(1, 2 * then))
 
 
 def misfit(cell: object, row: int, wanted: str) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from hamlet_core.data.encoding import Encoding
 from hamlet_core.data.names import as_frame
@@ -40,7 +41,7 @@ _PROBES = 16
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Predicts from a data frame, whose columns match by name, from an array, or from a table's path."""
+    """Predicts from a data frame or a list of dicts, whose columns match by name, an array, or a table's path."""
 
     recipe: Recipe
     pipelines: tuple[Any, ...]  # scikit-learn's, one for each of the recipe's parts
@@ -79,6 +80,8 @@ class Model:
         frame, blueprint = table, self.blueprint
         if isinstance(table, str | PathLike):
             frame = blueprint.read(Path(table), self.recipe.encoding) if blueprint else encoding.read(Path(table))
+        elif isinstance(table, list) and table and isinstance(table[0], Mapping):
+            frame = pd.DataFrame(table)
         batches = encoding.batches(frame, warn)
         if blueprint:
             batches = beside(batches, blueprint.build(as_frame(frame), tables or {}, warn))

@@ -7,9 +7,10 @@ import sklearn  # noqa: F401  # its thread pools can be limited only once they a
 from threadpoolctl import threadpool_limits
 
 from hamlet_core.data.dataset import Dataset, dataset_from_survey
+from hamlet_core.data.names import listed
 from hamlet_core.data.profiling import take_survey
-from hamlet_core.data.transform import listed
 from hamlet_core.errors import DataError, HamletError
+from hamlet_core.knowledge.headers import matching
 from hamlet_core.knowledge.primitives import require_primitives
 from hamlet_core.knowledge.profile import DataRequest
 from hamlet_core.knowledge.relations import MAIN
@@ -36,17 +37,26 @@ def refit(
     kinds = {kind: frozenset(columns) for kind, columns in recipe.kinds.items()}
     request = DataRequest(Path(table or str(recipe.table)).resolve(), target or recipe.target, recipe.task, **kinds)
     survey = take_survey(request)
-    names = {column.name for column in survey.profile.columns}
-    if missing := [name for name in recipe.columns if name not in names]:
+    kind_of = {column.name: column.kind for column in survey.profile.columns}
+    found = {name: matching(name, kind_of) for name in recipe.columns}
+    if missing := [name for name in found if len(found[name]) != 1]:
         raise DataError(f"{request.path} lacks {listed(missing)}, which the model learned from")
+    # Codes stay codes, although this table may hold only those that look like numbers.
+    codes = {found[plan["name"]][0] for plan in recipe.encoding["columns"] if plan["kind"] == "categorical"}
+    if codes := {name for name in codes if kind_of[name] not in ("categorical", "constant")}:
+        request = request._replace(categorical=request.categorical | codes)
+        survey = take_survey(request)
+    validation = Validation(*recipe.validation) if recipe.validation else None
+    if validation and validation.column and not matching(validation.column, kind_of):
+        validation = None  # nothing is scored here
     settings = Settings(
         recipe.task,
         recipe.metric,
         request,
-        ignored=frozenset(names.difference(recipe.columns)),
+        ignored=frozenset(kind_of).difference(*found.values()),
         positive=None if recipe.positive is None else recipe.labels[recipe.positive],
         seed=recipe.seed,
-        validation=Validation(*recipe.validation) if recipe.validation else None,
+        validation=validation,
         deep=Blueprint.from_json(recipe.deep).moved({**(tables or {}), MAIN: request.path}) if recipe.deep else None,
     )
     require_primitives(settings.deep.primitives if settings.deep else (), allowed)

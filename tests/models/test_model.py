@@ -247,3 +247,29 @@ def test_exporting_a_rule_file_follows_todays_rules(example, hamletc):
     example.write_text(example.read_text() + f"forbidden([], {part.configuration.pipeline.algorithm}).\n")
     outcome = hamletc("export", example)
     assert outcome.status == 0 and part.code["classification"] not in outcome.out
+
+
+def test_a_percent_sign_that_comes_or_goes_is_not_misread(tmp_path):
+    whole = np.arange(120) % 90
+    signed, plain = table().assign(rate=[f"{n}%" for n in whole]), table().assign(rate=whole)
+    model = load(saved(tmp_path, signed)[0])
+    assert model.predict_proba(signed) == pytest.approx(model.predict_proba(plain.assign(rate=whole / 100)))
+    with pytest.raises(HamletError, match='"rate" holds plain numbers here, but held percentages'):
+        model.predict(plain)
+    with pytest.raises(HamletError, match='"rate" holds percentages here, but held plain numbers'):
+        load(saved(tmp_path, plain)[0]).predict(signed)
+
+
+def test_records_are_a_table(tmp_path):
+    model = load(saved(tmp_path, table())[0])
+    assert (model.predict_proba(table().to_dict("records")) == model.predict_proba(table())).all()
+
+
+def test_refitting_takes_columns_as_training_did(tmp_path, hamletc):
+    frame = table().assign(code=["1", "2", "3", "x"] * 30, who=np.arange(120) // 4)
+    path, _ = saved(tmp_path, frame, rules='validation(group("who", 3)).')
+    newer = frame.drop(columns="who").assign(code=[1, 2, 3] * 40).rename(columns={"code": "Code"})
+    newer.to_csv(tmp_path / "new.csv", index=False)
+    assert hamletc("refit", path, "--data", tmp_path / "new.csv", "-o", tmp_path / "new.joblib").status == 0
+    plan = load(tmp_path / "new.joblib").recipe.encoding["columns"][-1]
+    assert (plan["name"], plan["kind"]) == ("Code", "categorical")
