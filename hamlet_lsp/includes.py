@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hamlet_core.errors import HamletError
+from hamlet_core.knowledge.learned import learned_path
 from hamlet_core.knowledge.program import SHIPPED_PREFIX, locate, shipped_path
 from hamlet_core.knowledge.rulefile import read_rules
 from hamlet_core.knowledge.rules import Origin
@@ -56,7 +57,7 @@ def target_of(written: str, source: Source) -> Path | None:
 
 
 class Includes(NamedTuple):
-    """The graph of `use` statements. A policy counts as included by every other open file."""
+    """The graph of `use`. A policy counts as included by every other open file, and a learned file by its own."""
 
     texts: Texts
     saved: dict[Key, Source]
@@ -103,6 +104,7 @@ class Includes(NamedTuple):
             stem = path.stem
             for key, other in self.sources().items():
                 governed = path == self.policy and key in self.texts.buffers
+                governed |= stem.endswith(".learned") and isinstance(key, Path) and path == learned_path(key)
                 now = self.texts.source(key) if key != path and (governed or stem in other.text) else None
                 if now and (governed or path in _links(now).uses):
                     yield now

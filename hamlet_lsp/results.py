@@ -6,6 +6,7 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.errors import HamletError
 from hamlet_core.recommend.records import Recommendation
 from hamlet_core.recommend.storage import advice_stamp, stored_advice
+from hamlet_core.recommend.verdicts import Audited, stored_audit
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard, store_stamp
 
 
@@ -18,6 +19,7 @@ class Results(NamedTuple):
     entries: list[Entry]
     advice: list[Recommendation]
     trouble: str = ""
+    audit: Audited | None = None
 
     def best(self, name: str | None = None) -> Entry | None:
         """The best trial that may win; given a name, the best with that step or operator."""
@@ -35,8 +37,8 @@ def read_results(analysis: Analysis, known: Results | None) -> Results:
         stamp = store_stamp(analysis), advice_stamp(analysis)
         if same and same.stamp == stamp:
             return same
-        if not (runs := comparable_runs(analysis)):
-            return Results(analysis, stamp, metric, [], [])
-        return Results(analysis, stamp, runs[-1].metric, leaderboard(analysis), stored_advice(analysis))
+        runs = comparable_runs(analysis)
+        metric, entries = (runs[-1].metric, leaderboard(analysis)) if runs else (metric, [])
+        return Results(analysis, stamp, metric, entries, stored_advice(analysis, entries), audit=stored_audit(analysis))
     except HamletError as error:
         return same if same and same.trouble == str(error) else Results(analysis, None, metric, [], [], str(error))

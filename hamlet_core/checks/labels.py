@@ -42,7 +42,8 @@ def _duplicates(subject: Subject, label: str, rules: list[Rule]) -> Iterator[Dia
     number = 1
     for rule in rules:
         earlier = first_in.setdefault(rule.source, rule)
-        if rule is original or not is_editable(rule):
+        is_adopted = rule.origin is Origin.LEARNED and rule.source is not original.source
+        if rule is original or not is_editable(rule) or is_adopted:
             continue
         number += 1
         while f"{label}_{number}" in subject.program.labels:

@@ -22,6 +22,7 @@ COMMANDS = {
     "synth": "build and score every pipeline that a plan and the preconditions allow",
     "trials": "list the trials so far, best first",
     "recommend": "learn rules from the trials",
+    "audit": "measure what each of your rules gains or costs",
     "predict": "apply a saved model to a table",
     "refit": "fit a saved model's pipelines again",
     "export": "write a model as a plain scikit-learn script",

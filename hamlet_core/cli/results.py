@@ -30,3 +30,11 @@ def load_results(args: argparse.Namespace) -> Analysis:
         elif runs[-1] not in comparable_runs(analysis):
             print(f"note: The latest run was given {options}; add that to use its trials.", file=sys.stderr)
     return load(args)
+
+
+def as_latest_run(analysis: Analysis, args: argparse.Namespace) -> Analysis:
+    """With the `--metric` and `--seed` of the run that the trials come from, for training on the same folds."""
+    for run in comparable_runs(analysis)[-1:]:
+        if given := {name: run.conditions[name] for name in run.conditions["options"]}:
+            return analyze_file(args.file, args, **given)
+    return analysis

@@ -15,7 +15,7 @@ from hamlet_core.cli.run_result import as_json, print_result
 from hamlet_core.cli.saving import add_import_option
 from hamlet_core.cli.searching import MOST_JOBS, check_output, seconds, stopping, whole
 from hamlet_core.errors import HamletError
-from hamlet_core.recommend.advice import refresh_advice
+from hamlet_core.recommend.storage import stored_advice
 from hamlet_core.search.modelfile import is_model
 from hamlet_core.search.pool import open_cluster, open_pool
 
@@ -32,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--jobs", metavar="J", type=whole(1, MOST_JOBS), help="worker processes (default: one a core, up to 8)")
     add("--scheduler", metavar="URL", help="run the trials on this Dask cluster; --jobs is then the most at once")
     add("--metric", metavar="M", help="a scikit-learn scorer name, in place of the file's")
+    add("--rounds", metavar="R", type=whole(1, 100), help="split the budget into R rounds, and learn rules after each")
     add("--trial-time", metavar="S", type=seconds, help="stop any one trial after S seconds")
     add_import_option(parser)
     add("-o", "--output", metavar="MODEL", type=Path, help="the model file (default: FILE's name with .joblib)")
@@ -66,12 +67,18 @@ def _search(args: argparse.Namespace, display: Display | EditorDisplay, stop: th
             raise HamletError(f"{output} is not a model that hamletc saved; move it, or name the model's file with -o")
         if analysis.ok:
             analysis.require_pipelines()
+        from hamlet_core.recommend.adviser import Adviser
+        from hamlet_core.recommend.rounds import run_rounds
         from hamlet_core.search.run import RunOptions, run_search
 
         options = RunOptions(args.jobs, True, output, args.allow_import, args.trial_time, started, args.scheduler)
         with closing(display):
-            result = run_search(analysis, options, on_progress=display.show, stop=stop, pool=pool)
-    advice = len(refresh_advice(analysis))
+            if args.rounds:
+                analysis, result = run_rounds(analysis, options, args.rounds, pool, display.show, stop)
+            else:
+                options = options._replace(guest=Adviser(stop))
+                result = run_search(analysis, options, on_progress=display.show, stop=stop, pool=pool)
+    advice = len(stored_advice(analysis))
     if isinstance(display, EditorDisplay):
         display.finished(result, as_json(result, output, advice))
     elif args.json:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from hamlet_core.errors import HamletError
+from hamlet_core.knowledge.learned import add_learned
 from hamlet_core.knowledge.profile import TASKS, Profiler, TableProfile, Task, data_facts
 from hamlet_core.knowledge.program import Program, Reader
 from hamlet_core.knowledge.rules import Origin
@@ -25,7 +26,7 @@ class Options(NamedTuple):
     data: Path | None = None
     target: str | None = None
     policy: Path | None = None
-    learned: Path | None = None
+    learned: Path | None = None  # in place of the one beside the rule file
     metric: str | None = None
     budget: float | None = None
     trials: int | None = None
@@ -55,6 +56,8 @@ def assemble(
     values = _stated_as_facts(program)
     if text := _command_line(options, values):
         program.add(Source(COMMAND_LINE, text), Origin.COMMAND_LINE)
+        values = _stated_as_facts(program)
+    if not options.learned and add_learned(program, root, values, reader):
         values = _stated_as_facts(program)
 
     steps = {rule.logic.head for rule in program.stating("step")}

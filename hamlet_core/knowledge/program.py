@@ -48,7 +48,7 @@ class Program:
         self.rules: list[Rule] = []  # those without flaws
         self.by_name: dict[str, list[Rule]] = {}  # the same, by the predicate that they conclude
         self.includes: dict[Rule, Source] = {}  # where each `use` leads
-        self.missing: list[Path] = []  # includes that could not be read
+        self.missing: list[Path] = []  # includes that could not be read, and a learned file that is not there
         self._reader = reader
         self._earlier = {(f.source.name, f.source.path): f for f in previous.files} if previous else {}
         self._by_path: dict[Path, Source] = {}

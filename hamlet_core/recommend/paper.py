@@ -1,16 +1,15 @@
 """The miner of the HAMLET paper, section 4.3: steps that are frequent among an algorithm's good or bad trials."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from math import ceil
+from collections.abc import Iterable
 
 from hamlet_core.explanation.wording import counted
+from hamlet_core.recommend.patterns import MIN_SUPPORT, frequent_sets, ordered_pairs
 from hamlet_core.recommend.records import Finding, NoAdvice
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.syntax.terms import Compound, Items
 
 GOOD = 0.7, 1.0
 BAD = 0.0, 0.3
-MIN_SUPPORT = 0.5
 _ABOVE_ONE = ("positive_likelihood_ratio", "mutual_info_score")
 
 Steps = tuple[str, ...]
@@ -30,31 +29,13 @@ def mine(scored: Iterable[tuple[Pipeline, float]], metric: str) -> list[Finding]
                 bands.setdefault((algorithm, (low, high)), []).append(steps)
     ranked = []
     for (algorithm, band), trials in bands.items():
-        patterns = [("mandatory" if band == GOOD else "forbidden", *found) for found in _maximal_sets(trials)]
+        sets = frequent_sets(trials, MIN_SUPPORT)
+        patterns = [("mandatory" if band == GOOD else "forbidden", *found) for found in sets]
         if band == GOOD:
-            patterns += [("mandatory_order", *found) for found in _ordered_pairs(trials)]
+            patterns += [("mandatory_order", *found) for found in ordered_pairs(trials)]
         for kind, steps, times in patterns:
             seen = f"{times:,} of {counted(len(trials), f'{algorithm} trial')}"
             evidence = f"Untested: seen in {seen} with {metric} from {band[0]:g} to {band[1]:g}"
             finding = Finding(Compound(kind, (Items(steps), algorithm)), "paper", times / len(trials), evidence)
             ranked.append(((-finding.support, -times, finding.conclusion), finding))
     return [finding for _, finding in sorted(ranked, key=lambda entry: entry[0])]
-
-
-def _maximal_sets(trials: Sequence[Steps]) -> Iterator[tuple[Steps, int]]:
-    import pandas as pd
-    from mlxtend.frequent_patterns import fpmax
-
-    names = sorted({step for steps in trials for step in steps})
-    if names:
-        table = pd.DataFrame({name: [name in steps for steps in trials] for name in names})
-        for support, found in fpmax(table, min_support=MIN_SUPPORT, use_colnames=True).itertuples(index=False):
-            yield tuple(sorted(found)), round(support * len(trials))
-
-
-def _ordered_pairs(trials: Sequence[Steps]) -> list[tuple[Steps, int]]:
-    from prefixspan import PrefixSpan
-
-    miner = PrefixSpan(trials)
-    miner.minlen = miner.maxlen = 2
-    return [(tuple(pair), times) for times, pair in miner.frequent(ceil(MIN_SUPPORT * len(trials)))]

@@ -5,11 +5,17 @@ from pathlib import PurePath
 from typing import Any, cast
 
 from hamlet_core.errors import HamletError
-from hamlet_core.knowledge.rules import Rule
+from hamlet_core.knowledge.rulefile import read_rules
+from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.knowledge.vocabulary import CONSTRAINTS
+from hamlet_core.search.wording import figure
+from hamlet_core.space.configuration import Value
 from hamlet_core.space.constraints import Constraint, constraint_of
-from hamlet_core.syntax.terms import Compound, show
+from hamlet_core.syntax.source import Source
+from hamlet_core.syntax.terms import Compound, Items, Term, Text, show
 
 TOP = 10
+VERIFIED = "verified"
 UNTESTED = "These rules describe the trials so far. They were not tested, and may only reflect what was tried often."
 
 
@@ -19,7 +25,7 @@ class NoAdvice(HamletError):
 
 @dataclass(frozen=True)
 class Finding:
-    """A constraint that the trials suggest. It depends on them alone, so it can be stored while the rules change."""
+    """A constraint or a `sup` that the trials suggest. It can be stored while the rules change."""
 
     term: Compound
     method: str
@@ -28,11 +34,17 @@ class Finding:
     gain: float | None = None  # None unless a comparison measured it
     interval: tuple[float, float] | None = None  # of the gain
     defeats_best: bool = False
+    more: tuple[Compound, ...] = ()  # the other `sup`, where a conflict takes several
 
     @property
     def conclusion(self) -> str:
         """As it is written in a rule file."""
-        return show(self.term)
+        return ". ".join(map(show, (self.term, *self.more)))
+
+    @property
+    def is_preference(self) -> bool:
+        """Whether it settles a conflict, in which case it has no constraint."""
+        return self.term.name == "sup"
 
     @property
     def constraint(self) -> Constraint:
@@ -60,7 +72,7 @@ class Recommendation(Finding):
         rivals = ", ".join(f"`{rule.title}` ({PurePath(rule.span.place).name})" for rule in self.clashes)
         said = {
             "already follows from the rules": self.known,
-            f"clashes with {rivals}": self.clashes,
+            f"{'overrules' if self.is_preference else 'clashes with'} {rivals}": self.clashes,
             "would leave no accepted pipeline": self.empties,
             "would defeat the best pipeline so far": self.defeats_best,
         }
@@ -70,3 +82,39 @@ class Recommendation(Finding):
         """The form that the command line and the server give out."""
         plain = "conclusion support gain interval method tested evidence removed known empties defeats_best cautions"
         return {key: getattr(self, key) for key in plain.split()} | {"clashes": [rule.title for rule in self.clashes]}
+
+
+def term_of(constraint: Constraint) -> Compound:
+    """The conclusion that states a constraint on steps, or a `restrict`."""
+    kind, items, scope, values = constraint
+    if kind == "restrict":
+        return Compound(kind, (*items, _written(values)))
+    return Compound(kind, (Items(items), scope or ""))
+
+
+def read_statements(text: str) -> tuple[Compound, ...]:
+    """What is read here may be written into the user's rules, so all but a constraint or `sup` raises ValueError."""
+    file = read_rules(Source("", text), Origin.USER)
+    names = [rule.logic.name for rule in file.rules if not rule.logic.flaws and not rule.label]
+    fits = set(names) == {"sup"} or (len(names) == 1 and names[0] in CONSTRAINTS)
+    if not fits or file.diagnostics or len(names) < len(file.rules):
+        raise ValueError(text)
+    return tuple(cast(Compound, rule.logic.head) for rule in file.rules)
+
+
+def signed(gain: float) -> str:
+    """Such as `+0.2100`."""
+    return "+" * (gain > 0) + figure(gain)
+
+
+def in_figures(metric: str, gain: float, interval: tuple[float, float]) -> str:
+    """Such as `r2 +0.2100 (0.1500 to 0.2700)`."""
+    return f"{metric} {signed(gain)} ({figure(interval[0])} to {figure(interval[1])})"
+
+
+def _written(value: Value) -> Term:
+    if isinstance(value, tuple):
+        return Items(tuple(map(_written, value)))
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return Text(value) if isinstance(value, str) else value

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import islice
+from typing import Any
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import LimitError
 from hamlet_core.knowledge.rules import Origin, Rule
+from hamlet_core.recommend.preferences import open_conflicts, settled
 from hamlet_core.recommend.records import TOP, Finding, Recommendation
 from hamlet_core.space.blame import blame
 from hamlet_core.space.configuration import Configuration, DomainKind
@@ -16,7 +18,7 @@ from hamlet_core.space.conflicts import conflicts
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.region import Region
 from hamlet_core.space.space import Space
-from hamlet_core.syntax.terms import negate, parts
+from hamlet_core.syntax.terms import name_of, negate, parts
 
 
 def screen(analysis: Analysis, findings: Iterable[Finding]) -> Iterator[Recommendation]:
@@ -24,7 +26,9 @@ def screen(analysis: Analysis, findings: Iterable[Finding]) -> Iterator[Recommen
     space = analysis.space
     names = {None, *space.operators, *space.domains, *(name for step in space.domains.values() for name in step)}
     for finding in findings:
-        if names.issuperset([finding.constraint.scope, *finding.constraint.items]):
+        if finding.is_preference:
+            yield from _judge_preference(analysis, finding)
+        elif names.issuperset([finding.constraint.scope, *finding.constraint.items]):
             try:
                 yield _judge(analysis, finding)
             except LimitError:
@@ -48,35 +52,73 @@ def compatible(
     for candidate in recommendations:
         if candidate.known or (candidate.clashes and not clashing):
             continue
-        adopted = [other.constraint for other in kept]
+        if candidate.is_preference:
+            kept.append(candidate)
+            continue
+        rules = [other for other in kept if not other.is_preference]
+        adopted = [other.constraint for other in rules]
         if candidate.constraint in adopted or _conflicting(space, candidate, adopted):
             continue
-        together = [*kept, candidate]
+        together = [*rules, candidate]
         alone = (_accepted(space, name, [candidate]).empty for name in space.algorithms)
         joint = [_accepted(space, name, together).empty for name in space.algorithms]
-        before = (_accepted(space, name, kept).empty for name in space.algorithms)
+        before = (_accepted(space, name, rules).empty for name in space.algorithms)
         loses_algorithm = any(now and not (a or b) for now, a, b in zip(joint, alone, before, strict=True))
         if not all(joint) and not loses_algorithm:
-            kept = together
+            kept.append(candidate)
     return kept
 
 
 def defeats(space: Space, finding: Finding, configuration: Configuration) -> bool:
     """Whether the finding attacks a configuration of the space."""
+    if finding.is_preference:  # it changes only what is undecided
+        return False
     algorithm = configuration.pipeline.algorithm
     return not Region(space.declared, algorithm, [_on(space, algorithm, finding.constraint)]).allows(configuration)
+
+
+def narrowed(
+    space: Space, algorithm: str, constraints: Iterable[Constraint], least: Status = Status.ACCEPTED
+) -> Region:
+    """What is left of an algorithm by these constraints, and by the space's own of at least this status."""
+    standing = [space.constraints[claim] for claim in space.bearing_on(algorithm, least)]
+    return Region(space.declared, algorithm, [*standing, *(_on(space, algorithm, one) for one in constraints)])
+
+
+def implies(space: Space, given: Constraint | None, other: Constraint) -> bool:
+    """Whether the other constraint has nothing left to attack, under the rules and the given one."""
+    stated = [given] if given else []
+    return all(
+        _extent(space, narrowed(space, name, stated)) == _extent(space, narrowed(space, name, [*stated, other]))
+        for name in space.algorithms
+        if other.scope in (None, space.task, name)
+    )
+
+
+def _judge_preference(analysis: Analysis, finding: Finding) -> Iterator[Recommendation]:
+    """It lapses with its conflict. As it overrules one of the user's rules, it counts as a clash."""
+    terms = finding.term, *finding.more
+    if any(terms in ways for ways in open_conflicts(analysis)):
+        now, then = analysis.space.counts(), settled(analysis, terms).space.counts()
+        losers = tuple(analysis.program.labels[name_of(term.args[1])][0] for term in terms)
+        removed, empties = then.defeated - now.defeated, not then.accepted
+        yield Recommendation(**_fields(finding), known=False, removed=removed, clashes=losers, empties=empties)
+
+
+def _fields(finding: Finding) -> dict[str, Any]:
+    return {field.name: getattr(finding, field.name) for field in fields(Finding)}
 
 
 def _judge(analysis: Analysis, finding: Finding) -> Recommendation:
     space, constraint = analysis.space, finding.constraint
     touched = _touched(space, finding)
-    after = {name: _narrowed(space, name, Status.ACCEPTED, [finding]) for name in touched}
+    after = {name: narrowed(space, name, [constraint]) for name in touched}
     implied = all(_extent(space, after[name]) == _extent(space, space.allowed(name)) for name in touched)
     known = implied or _is_stated(space, constraint, touched)
     lost = [] if known else [name for name in touched if _accepted(space, name, [finding]).empty]
     rules = [] if known else [*_rivals(analysis, finding), *_accomplices(space, finding, lost)]
     return Recommendation(
-        **{field.name: getattr(finding, field.name) for field in fields(Finding)},
+        **_fields(finding),
         known=known,
         removed=sum(space.allowed(name).count - after[name].count for name in touched),
         clashes=tuple(dict.fromkeys(rules)),
@@ -93,14 +135,9 @@ def _on(space: Space, algorithm: str, constraint: Constraint) -> Constraint:
     return constraint._replace(scope=algorithm) if constraint.scope == space.task else constraint
 
 
-def _narrowed(space: Space, algorithm: str, least: Status, findings: Iterable[Finding]) -> Region:
-    standing = [space.constraints[claim] for claim in space.bearing_on(algorithm, least)]
-    return Region(space.declared, algorithm, [*standing, *(_on(space, algorithm, f.constraint) for f in findings)])
-
-
 def _accepted(space: Space, algorithm: str, findings: Sequence[Finding]) -> Region:
-    bearing = [finding for finding in findings if algorithm in _touched(space, finding)]
-    return _narrowed(space, algorithm, Status.UNDECIDED, bearing) if bearing else space.accepted(algorithm)
+    bearing = [finding.constraint for finding in findings if algorithm in _touched(space, finding)]
+    return narrowed(space, algorithm, bearing, Status.UNDECIDED) if bearing else space.accepted(algorithm)
 
 
 def _extent(space: Space, region: Region) -> object:

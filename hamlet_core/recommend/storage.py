@@ -1,72 +1,113 @@
-"""The last mining's findings, kept beside the trials so that an editor can show them without mining."""
+"""The verified findings, kept beside the trials so that an editor can show them without training."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_text
-from hamlet_core.knowledge.rules import interpret
-from hamlet_core.knowledge.vocabulary import CONSTRAINTS
-from hamlet_core.recommend.records import Finding, Recommendation
-from hamlet_core.recommend.screening import screen, shortlist
-from hamlet_core.search.leaderboard import comparable_runs
-from hamlet_core.search.records import Run
+from hamlet_core.recommend.merging import merged
+from hamlet_core.recommend.records import Finding, Recommendation, read_statements
+from hamlet_core.recommend.screening import defeats, screen, shortlist
+from hamlet_core.search.conditions import conditions_of, still_hold
+from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard
 from hamlet_core.search.store import store_path
-from hamlet_core.syntax.parser import parse_clause
-from hamlet_core.syntax.terms import Compound
-from hamlet_core.syntax.tree import Clause
 
 FORMAT = 1
+KINDS = ADVICE, AUDIT = "advice", "audit"
 
 
-def store_findings(analysis: Analysis, run: Run, findings: Iterable[Finding]) -> None:
-    """Replace what was stored. It can be mined again, so a full or read-only disk is no reason to fail."""
-    if path := _path(analysis):
-        entries = [vars(finding) | {"term": finding.conclusion} for finding in findings]
+class Tested(NamedTuple):
+    """What verification has found on one run's data and folds."""
+
+    findings: list[Finding]
+    run: int  # the last whose trials were mined
+    untested: int  # candidates that had no turn
+
+
+def store_tested(analysis: Analysis, fingerprint: str, tested: Tested) -> None:
+    """Replace what was stored. It can be found again, so a full or read-only disk is no reason to fail."""
+    with suppress(OSError):
+        write_record(analysis, ADVICE, tested._asdict() | {"fingerprint": fingerprint})
+
+
+def read_tested(analysis: Analysis, fingerprint: str) -> Tested | None:
+    """Findings from other data or settings count as absent, and so does a file that is damaged."""
+    stored = read_record(analysis, ADVICE)
+    with suppress(LookupError, ValueError, TypeError):
+        if stored["fingerprint"] == fingerprint:
+            return Tested(stored["findings"], int(stored["run"]), int(stored["untested"]))
+    return None
+
+
+def read_audit(analysis: Analysis) -> dict[str, Any]:
+    """The last audit. Empty unless it was made on today's data and settings."""
+    stored = read_record(analysis, AUDIT)
+    with suppress(LookupError, TypeError, AttributeError):
+        if still_hold(stored["conditions"], conditions_of(analysis), analysis.settings.left_out):
+            return stored
+    return {}
+
+
+def all_advice(analysis: Analysis, entries: Sequence[Entry] | None = None) -> list[Recommendation]:
+    """The stored findings, judged by today's rules. `entries` is the leaderboard, for a caller that has it."""
+    runs = comparable_runs(analysis)
+    tested = read_tested(analysis, runs[-1].fingerprint) if runs else None
+    found = [*(tested.findings if tested else ()), *read_audit(analysis).get("findings", ())]
+    findings = list({finding.conclusion: finding for finding in found}.values())
+    if not findings:
+        return []
+    space, best = analysis.space, next(iter(leaderboard(analysis) if entries is None else entries), None)
+    # Screening first drops those that name what has left the space.
+    rules = merged(space, list(screen(analysis, findings)))
+    harmless = (rule for rule in rules if not (best and best.eligible and defeats(space, rule, best.configuration)))
+    return [one for one in screen(analysis, harmless) if not one.known and not one.empties]
+
+
+def stored_advice(analysis: Analysis, entries: Sequence[Entry] | None = None) -> list[Recommendation]:
+    """The top ten. A store that cannot be read gives none."""
+    try:
+        return shortlist(all_advice(analysis, entries))
+    except HamletError:
+        return []
+
+
+def advice_stamp(analysis: Analysis) -> tuple[int, ...]:
+    """A value that changes whenever the stored findings or the audit do."""
+    stamps = []
+    for path in filter(None, (_path(analysis, kind) for kind in KINDS)):
         with suppress(OSError):
-            write_text(path, json.dumps({"format": FORMAT, "fingerprint": run.fingerprint, "findings": entries}))
+            stamps.append(path.stat().st_mtime_ns)
+    return tuple(stamps)
 
 
-def stored_advice(analysis: Analysis) -> list[Recommendation]:
-    """The top ten of what the last mining found and that is still new.
-
-    Findings from other data or settings count as absent, and so does a file that is damaged or of another format.
-    """
-    if not (path := _path(analysis)):
-        return []
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT or stored["fingerprint"] != comparable_runs(analysis)[-1].fingerprint:
-            return []
-        findings = [_finding(**entry) for entry in stored["findings"]]
-    except (HamletError, OSError, ValueError, LookupError, TypeError):
-        return []
-    return shortlist(screen(analysis, findings))
+def write_record(analysis: Analysis, kind: str, record: dict[str, Any]) -> None:
+    """Keep a record with `findings` beside the trials."""
+    if path := _path(analysis, kind):
+        findings = [
+            {key: getattr(finding, key) for key in ("conclusion", "method", "support", "evidence", "gain", "interval")}
+            for finding in record["findings"]
+        ]
+        path.parent.mkdir(exist_ok=True)
+        write_text(path, json.dumps(record | {"format": FORMAT, "findings": findings}))
 
 
-def advice_stamp(analysis: Analysis) -> int | None:
-    """A value that changes whenever the stored findings do."""
-    path = _path(analysis)
-    try:
-        return path.stat().st_mtime_ns if path else None
-    except OSError:
-        return None
+def read_record(analysis: Analysis, kind: str) -> dict[str, Any]:
+    """Empty where the file is absent, damaged or of another format."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if (path := _path(analysis, kind)) and (stored := json.loads(path.read_bytes()))["format"] == FORMAT:
+            return dict(stored, findings=[_finding(**entry) for entry in stored["findings"]])
+    return {}
 
 
-def _path(analysis: Analysis) -> Path | None:
-    return analysis.path and store_path(analysis.path).with_suffix(".advice.json")
+def _path(analysis: Analysis, kind: str) -> Path | None:
+    return analysis.path and store_path(analysis.path).with_suffix(f".{kind}.json")
 
 
-def _finding(term: str, evidence: str, interval: list[float] | None, **rest: Any) -> Finding:
-    """What is read here may be written into the user's rules, so nothing but a constraint passes."""
-    clause = parse_clause(f"{term}.")
-    logic = interpret(clause) if isinstance(clause, Clause) else None
-    if not logic or logic.flaws or logic.name not in CONSTRAINTS or not isinstance(logic.head, Compound):
-        raise ValueError(term)
-    return Finding(
-        logic.head, evidence=str(evidence), interval=(interval[0], interval[1]) if interval else None, **rest
-    )
+def _finding(conclusion: str, method: str, support: float, evidence: str, gain: float, interval: Any) -> Finding:
+    term, *more = read_statements(f"{conclusion}.")
+    low, high = map(float, interval)
+    return Finding(term, str(method), float(support), str(evidence), float(gain), (low, high), more=tuple(more))

@@ -16,9 +16,8 @@ from hamlet_core.errors import HamletError
 from hamlet_core.explanation.wording import counted, listed, printable, shortened
 from hamlet_core.graph.formats import render
 from hamlet_core.knowledge.metrics import METRICS
-from hamlet_core.recommend.advice import recommend
-from hamlet_core.recommend.records import UNTESTED, NoAdvice
-from hamlet_core.recommend.screening import shortlist
+from hamlet_core.recommend.records import signed
+from hamlet_core.recommend.storage import stored_advice
 from hamlet_core.report.predictions import confusion, residuals
 from hamlet_core.report.rules import rule_table
 from hamlet_core.report.scales import spanning
@@ -58,7 +57,7 @@ def render_report(analysis: Analysis) -> str:
             failures=failures.most_common(5),
             charts=charts(entries, runs, analysis.space.steps),
             model=_model(analysis, runs, entries),
-            **_advice(analysis, entries),
+            advice=stored_advice(analysis, entries),
         )
     )
 
@@ -73,6 +72,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "number": figure,
+        "signed": signed,
         "whole": "{:,}".format,
         "counted": counted,
         "listed": listed,
@@ -108,11 +108,3 @@ def _model(analysis: Analysis, runs: Sequence[Run], entries: Sequence[Entry]) ->
         "confusion": confusion(*outcomes, run.labels) if outcomes and run.labels else None,
         "residuals": residuals(*outcomes) if outcomes and not run.labels else None,
     }
-
-
-def _advice(analysis: Analysis, entries: Sequence[Entry]) -> dict[str, Any]:
-    try:
-        advice = shortlist(recommend(analysis, entries))
-    except NoAdvice as error:
-        return {"advice": [], "advice_note": f"None: {error}."}
-    return {"advice": advice, "advice_note": UNTESTED if advice else "The trials suggest no new rule."}

@@ -7,7 +7,7 @@ from lsprotocol import types
 from hamlet_core.analysis import Analysis
 from hamlet_core.explanation.wording import counted
 from hamlet_core.recommend.insertion import insertion
-from hamlet_core.recommend.records import UNTESTED, Recommendation
+from hamlet_core.recommend.records import Recommendation
 from hamlet_core.recommend.screening import compatible
 from hamlet_core.syntax.diagnostic import Diagnostic, Fix
 from hamlet_core.syntax.source import Span
@@ -26,7 +26,7 @@ def hint(analysis: Analysis, recommendation: Recommendation) -> Diagnostic:
     """One recommendation as a diagnostic."""
     start = next((rule.start for rule in analysis.program.stating("dataset") if rule.source is analysis.root), None)
     span = Span(analysis.root, 0, 0) if start is None else Span(analysis.root, start, start + len("dataset"))
-    notes = recommendation.evidence, *recommendation.cautions, *([] if recommendation.tested else [UNTESTED])
+    notes = recommendation.evidence, *recommendation.cautions
     return Diagnostic("recommendation", "hint", f"recommended: `{recommendation.conclusion}`", span, notes=notes)
 
 

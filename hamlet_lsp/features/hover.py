@@ -105,6 +105,10 @@ def _of_rule(view: View, rule: Rule) -> Iterator[Block]:
     if total := effect.defeats or effect.undecided:
         examples = list(map(str, effect.examples(_EXAMPLES)))
         yield Code(examples + [f"% and {total - len(examples):,} more"] * (total > len(examples)))
+    results = view.session.results.get(view.project.key)
+    if results and results.audit and (audited := results.audit.about(rule)):
+        yield "Audit:" if results.audit.is_current else "Audit, from before the rules were changed:"
+        yield Bullets(list(map(printable, audited)))
 
 
 def _reasons(view: View, reason: Reason, indent: str) -> Iterator[str]:

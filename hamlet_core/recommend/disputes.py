@@ -1,0 +1,48 @@
+"""Open conflicts, each as the two parts of the space that its two `sup` would leave."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from hamlet_core.analysis import Analysis
+from hamlet_core.argumentation.status import Status
+from hamlet_core.recommend.preferences import Preference, open_conflicts, settled
+from hamlet_core.recommend.sides import Side
+from hamlet_core.space.space import Space
+
+
+class Option(NamedTuple):
+    """One way to settle a conflict."""
+
+    terms: Preference
+    side: Side  # what only this way allows; where that is nothing, all that it allows
+    is_sound: bool  # the file would have no error
+
+
+Dispute = tuple[Option, Option]
+
+
+def disputes(analysis: Analysis, most: int) -> list[Dispute]:
+    """The first conflicts that can go either way, and that bear on pipelines."""
+    return list(islice(_disputes(analysis, most), most))
+
+
+def _disputes(analysis: Analysis, most: int) -> Iterator[Dispute]:
+    for ways in islice((ways for ways in open_conflicts(analysis) if len(ways) == 2), 2 * most):
+        one, other = (settled(analysis, way) for way in ways)
+        # A conflict about what is declared leads to another space, on which nothing can be compared.
+        if one.space.declared == other.space.declared == analysis.space.declared:
+            sides = _side(one.space, other.space), _side(other.space, one.space)
+            if all(side.within for side in sides):
+                yield Option(ways[0], sides[0], one.ok), Option(ways[1], sides[1], other.ok)
+
+
+def _side(own: Space, other: Space) -> Side:
+    within, without = {}, {}
+    for name in own.algorithms:
+        mine, theirs = ({claim.conclusion for claim in s.bearing_on(name, Status.ACCEPTED)} for s in (own, other))
+        if mine != theirs and not own.allowed(name).empty:
+            within[name] = own.allowed(name)
+            if theirs - mine:
+                without[name] = other.allowed(name)
+    return Side(within, without)

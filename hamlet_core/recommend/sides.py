@@ -1,0 +1,112 @@
+"""The two sides of a question, and the least changes that take a configuration from one to the other."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from hamlet_core.search.starts import default_values
+from hamlet_core.search.traits import Shape
+from hamlet_core.space.configuration import Configuration, Domain, Stage, Value
+from hamlet_core.space.region import Region
+from hamlet_core.space.space import Space
+
+_JUST = 0.01  # of the way from a range's end to that of the wider range
+
+
+class Side(NamedTuple):
+    """The configurations of some regions, less those of others. Both are by algorithm."""
+
+    within: Mapping[str, Region]
+    without: Mapping[str, Region] = {}
+
+    def holds(self, configuration: Configuration) -> bool:
+        """Whether the configuration is on this side."""
+        name = configuration.pipeline.algorithm
+        inside = name in self.within and self.within[name].allows(configuration)
+        return inside and not (name in self.without and self.without[name].allows(configuration))
+
+
+def counterparts(start: Configuration, side: Side, space: Space, shape: Shape) -> list[Configuration]:
+    """The side's configurations that differ from this one in one step, one place, one value, or the algorithm."""
+    name = start.pipeline.algorithm
+    if name not in side.within:
+        found = (with_learner(start, Stage(space.task, other), side.within[other], shape) for other in side.within)
+        return list(filter(side.holds, found))
+    region = side.within[name]
+    edits = [start, *dropped(start), *added(start, space, region), *_swapped(start, region), *_moved(start)]
+    found = (fitted(edit, region, shape) for edit in edits)
+    beyond = _revalued(start, region, side.without[name]) if name in side.without else ()
+    return list(filter(side.holds, dict.fromkeys([*found, *beyond])))
+
+
+def fitted(configuration: Configuration, region: Region, shape: Shape) -> Configuration:
+    """With each value inside the region's domain: the nearest to what it was, or else the usual one."""
+
+    def inside(stage: Stage) -> Stage:
+        if not stage.operator:
+            return stage
+        domains, had = region.domains(stage.operator), dict(stage.values)
+        nearest = default_values(stage.operator, domains, shape, had)
+        values = ((name, had[name] if name in had and domains[name].holds(had[name]) else v) for name, v in nearest)
+        return stage._replace(values=tuple(values))
+
+    return Configuration(tuple(map(inside, configuration.stages)))
+
+
+def with_learner(start: Configuration, learner: Stage, region: Region, shape: Shape) -> Configuration:
+    """The same pre-processing before another learner."""
+    return fitted(Configuration((*start.stages[:-1], learner)), region, shape)
+
+
+def with_value(start: Configuration, place: int, name: str, value: Value) -> Configuration:
+    """With one hyperparameter changed."""
+    stages = list(start.stages)
+    stages[place] = stages[place]._replace(values=tuple((dict(stages[place].values) | {name: value}).items()))
+    return Configuration(tuple(stages))
+
+
+def dropped(start: Configuration) -> Iterator[Configuration]:
+    """Without each step in turn."""
+    return (Configuration(start.stages[:at] + start.stages[at + 1 :]) for at in range(len(start.stages) - 1))
+
+
+def added(start: Configuration, space: Space, region: Region) -> Iterator[Configuration]:
+    """With each absent step, by each operator and at each place, the last place first. It has no values yet."""
+    for step in (step for step in space.steps if step not in start.pipeline.steps):
+        for operator in region.operators(step) or (None,):
+            yield from _inserted(start, Stage(step, operator))
+
+
+def _inserted(start: Configuration, stage: Stage) -> Iterator[Configuration]:
+    stages = start.stages
+    return (Configuration((*stages[:at], stage, *stages[at:])) for at in reversed(range(len(stages))))
+
+
+def _swapped(start: Configuration, region: Region) -> Iterator[Configuration]:
+    stages = start.stages
+    for at, stage in enumerate(stages[:-1]):
+        for operator in (name for name in region.operators(stage.step) if name != stage.operator):
+            yield Configuration((*stages[:at], Stage(stage.step, operator), *stages[at + 1 :]))
+
+
+def _moved(start: Configuration) -> Iterator[Configuration]:
+    for stage, rest in zip(start.stages, dropped(start), strict=False):
+        yield from _inserted(rest, stage)
+
+
+def _revalued(start: Configuration, wide: Region, narrow: Region) -> Iterator[Configuration]:
+    for place, stage in enumerate(start.stages):
+        for name, domain in wide.domains(stage.operator).items() if stage.operator else ():
+            assert stage.operator
+            for value in _outside(domain, narrow.domains(stage.operator)[name]):
+                yield with_value(start, place, name, value)
+
+
+def _outside(wide: Domain, narrow: Domain) -> Iterable[Value]:
+    """Each choice that the narrow domain lacks. Of a range, the values just beyond it, and the far ends."""
+    if wide.kind == "choice":
+        return [value for value in wide.values if not narrow.holds(value)]
+    values: list[Value] = []
+    for far, near in zip(wide.bounds, narrow.bounds, strict=True):
+        step = _JUST * min(abs(far - near), abs(near) or 1) if not wide.integral else 1
+        values += [near + (step if far > near else -step), far] if far != near else []
+    return values
