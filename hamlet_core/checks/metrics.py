@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hamlet_core.checks.misnaming import renaming, unknown, use_of
 from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import code
-from hamlet_core.knowledge.metrics import METRICS, ceiling
+from hamlet_core.knowledge.metrics import METRICS, ceiling, misfit, usual_metrics
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.syntax.diagnostic import Diagnostic, replacement
 from hamlet_core.syntax.terms import name_of
@@ -18,16 +18,12 @@ _ABBREVIATIONS = {
     "mse": "neg_mean_squared_error",
     "rmse": "neg_root_mean_squared_error",
 }
-_USUAL = {
-    "classification": "`balanced_accuracy`, `f1_macro` or `neg_log_loss`",
-    "regression": "`r2` or `neg_mean_absolute_error`",
-}
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """Every metric must exist, and those in force must suit the task and the table."""
     task = subject.space.task
-    advice = f"name a scikit-learn scorer for {task}, such as {_USUAL[task]}"
+    advice = usual_metrics(task)
     for rule, (name, *_) in subject.written("metric", "at_least"):
         if type(name) is str and name not in METRICS:
             meant = _ABBREVIATIONS.get(name.casefold()) or subject.speller.closest(name, METRICS)
@@ -39,16 +35,11 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         stated = subject.compilation.values.chosen.get(key)
         if not stated or not is_editable(stated.rule) or (name := name_of(stated.term.args[0])) not in METRICS:
             continue
-        use, metric = use_of(name, stated.rule, 0), METRICS[name]
-        if metric.task != task and subject.knows_task:
-            message = f"`{name}` scores {metric.task}, but the task is {task}"
-            yield Diagnostic("unfit-metric", "error", message, use.span, help=advice)
-        elif metric.binary and profile and len(profile.classes) > 2 and not names_a_class:
-            message = f"`{name}` is about one class, and the target has {len(profile.classes)}"
-            averaged = next((name + ending for ending in ("_macro", "_ovr") if name + ending in METRICS), None)
-            choice = 'name the class with `positive("…").`' + (f", or use `{averaged}`" if averaged else "")
-            fixes = renaming([use], averaged) if averaged else ()
-            yield Diagnostic("unfit-metric", "error", message, use.span, help=choice, fixes=fixes)
+        assumed = task if subject.knows_task else METRICS[name].task
+        if fault := misfit(name, assumed, len(profile.classes) if profile else 0, names_a_class):
+            use = use_of(name, stated.rule, 0)
+            fixes = renaming([use], fault.averaged) if fault.averaged else ()
+            yield Diagnostic("unfit-metric", "error", fault.message, use.span, help=fault.advice, fixes=fixes)
         elif key[0] == "at_least" and (floor := dict(settings.floors)[name]) > ceiling(name):
             yield _out_of_reach(stated.rule, name, floor)
 

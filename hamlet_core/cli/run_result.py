@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
 from hamlet_core.cli.excerpt import visible
+from hamlet_core.explanation.wording import counted
 from hamlet_core.search.floors import floors_of
 from hamlet_core.search.records import Trial
-from hamlet_core.search.wording import counted, figure, operators_in, values_in
+from hamlet_core.search.wording import figure, operators_in, values_in
 
 if TYPE_CHECKING:
     from hamlet_core.search.run import RunResult

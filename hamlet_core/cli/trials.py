@@ -10,8 +10,9 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.cli.excerpt import visible
 from hamlet_core.cli.results import load_results
 from hamlet_core.cli.rulefile import add_rule_options
+from hamlet_core.explanation.wording import counted
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard, open_store
-from hamlet_core.search.wording import counted, figure, operators_in, values_in
+from hamlet_core.search.wording import figure, operators_in, values_in
 
 EXAMPLE = "hamletc trials churn.hamlet --all"
 

@@ -95,7 +95,7 @@ def listed(words: Iterable[str], most: int = MAX_NAMED) -> str:
 
 def counted(number: int, noun: str) -> str:
     """The number with its noun, as in "1,956 pipelines"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ss') else 's'}"
 
 
 def shortened(text: str) -> str:

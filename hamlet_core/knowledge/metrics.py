@@ -87,3 +87,30 @@ def ceiling(name: str) -> float:
     if name in ("positive_likelihood_ratio", "mutual_info_score"):
         return float("inf")
     return 0 if name.startswith("neg_") else 1
+
+
+class Misfit(NamedTuple):
+    """Why a metric cannot score a target, and the form of it that could."""
+
+    message: str
+    advice: str
+    averaged: str | None = None
+
+
+def misfit(name: str, task: Task, classes: int, names_a_class: bool) -> Misfit | None:
+    """None if the metric suits the target, as far as its task and its number of classes tell."""
+    metric = METRICS[name]
+    if metric.task != task:
+        return Misfit(f"`{name}` scores {metric.task}, but the task is {task}", usual_metrics(task))
+    if not metric.binary or classes <= 2 or names_a_class:
+        return None
+    averaged = next((name + ending for ending in ("_macro", "_ovr") if name + ending in METRICS), None)
+    advice = 'name the class with `positive("…").`' + (f", or use `{averaged}`" if averaged else "")
+    return Misfit(f"`{name}` is about one class, and the target has {classes}", advice, averaged)
+
+
+def usual_metrics(task: Task) -> str:
+    """Advice for one who has named no fit metric."""
+    if task == "regression":
+        return "name a scikit-learn scorer for regression, such as `r2` or `neg_mean_absolute_error`"
+    return "name a scikit-learn scorer for classification, such as `balanced_accuracy`, `f1_macro` or `neg_log_loss`"

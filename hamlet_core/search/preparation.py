@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from importlib.metadata import version
 
@@ -12,7 +12,7 @@ from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.folds import Folds
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
-from hamlet_core.knowledge.metrics import METRICS
+from hamlet_core.knowledge.metrics import METRICS, misfit
 from hamlet_core.knowledge.primitives import require_primitives
 from hamlet_core.search.calls import resolve
 from hamlet_core.search.evaluation import Problem
@@ -43,8 +43,7 @@ def make_problem(analysis: Analysis, dataset: Dataset, folds: Folds, builder: Bu
     settings = analysis.settings
     objective = Objective(settings.metric, floors_of(settings), len(dataset.labels), dataset.positive)
     for metric in (objective.metric, *(floor.metric for floor in objective.floors)):
-        if fault := next(_faults(metric, dataset), None):
-            raise HamletError(f"`{metric}` {fault}")
+        _require_fit(metric, dataset)
     names = [name for group in _usable(analysis.space) for name in group if name in OPERATORS]
     paths = ["sklearn.pipeline.Pipeline", *(OPERATORS[name].estimators[dataset.task] for name in names)]
     estimators = tuple(map(resolve, filter(None, paths)))
@@ -79,16 +78,14 @@ def _may_use(space: Space, algorithm: str, operator: str) -> bool:
     return not Region(space.declared, algorithm, [*standing, Constraint("mandatory", (operator,), algorithm)]).empty
 
 
-def _faults(name: str, dataset: Dataset) -> Iterator[str]:
-    target, metric = dataset.profile.target, METRICS.get(name)
-    if metric is None:
-        yield "is not a known metric"
-    elif metric.task != dataset.task:
-        yield f'is a metric for {metric.task}, but predicting "{target}" is {dataset.task}'
-    elif metric.binary and dataset.positive is None:
-        other = next((f", or use `{name}{how}`" for how in ("_macro", "_ovr") if name + how in METRICS), "")
-        yield f'is about one class, and "{target}" has {len(dataset.labels)}; name it with `positive("…").`{other}'
-    elif name.endswith("log_error") and dataset.y.min() <= -1:
-        yield f'needs values above -1, but "{target}" goes down to {dataset.y.min():g}'
-    elif name.endswith("_deviance") and (dataset.y.min() <= 0 if "gamma" in name else dataset.y.min() < 0):
-        yield f'needs positive values, but "{target}" goes down to {dataset.y.min():g}'
+def _require_fit(name: str, dataset: Dataset) -> None:
+    """The checks see neither a caller's own data nor the target's values."""
+    if name not in METRICS:
+        raise HamletError(f"`{name}` is not a known metric")
+    if fault := misfit(name, dataset.task, len(dataset.labels), dataset.positive is not None):
+        raise HamletError(f"{fault.message}; {fault.advice}")
+    least = f'but "{dataset.profile.target}" goes down to {dataset.y.min():g}'
+    if name.endswith("log_error") and dataset.y.min() <= -1:
+        raise HamletError(f"`{name}` needs values above -1, {least}")
+    if name.endswith("_deviance") and (dataset.y.min() <= 0 if "gamma" in name else dataset.y.min() < 0):
+        raise HamletError(f"`{name}` needs positive values, {least}")

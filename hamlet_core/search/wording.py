@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
+from hamlet_core.explanation.wording import counted
 from hamlet_core.knowledge.metrics import METRICS
 from hamlet_core.search.events import Progress, Remark
 from hamlet_core.search.floors import floors_of, shortfall
@@ -17,11 +18,6 @@ if TYPE_CHECKING:
     from hamlet_core.search.budget import Budget
 
 _MOST_REASONS = 5
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as `1 trial` or `1,200 trials`."""
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def figure(score: float | None) -> str:
