@@ -2,14 +2,16 @@
 
     python -m benchmarks.synthesis [--data circles.tsv --target y] [--rounds N]
 
-Without sharing, each candidate is built from the table on its own: its steps are fitted once, its conditions are
-judged on them, and its model is scored if they hold. Both run in this process, on one thread, and must agree.
+Without sharing, each candidate is built from the table on its own, and scored if its conditions hold. It either fits
+its steps again for each condition and for the model, as the paper's system does, or keeps them for its own use.
+All run in this process, on one thread, and must agree.
 """
 
 import argparse
 import warnings
-from dataclasses import replace
-from math import isclose
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -18,7 +20,7 @@ from benchmarks.timing import duration, print_table, side_by_side
 from hamlet_core import Analysis, analyze, synthesize
 from hamlet_core.data.dataset import load_dataset
 from hamlet_core.data.folds import make_folds
-from hamlet_core.search.evaluation import Job, evaluate
+from hamlet_core.search.evaluation import Job, Problem, evaluate
 from hamlet_core.search.preconditions import needs_of
 from hamlet_core.search.preparation import make_builder, make_problem
 from hamlet_core.search.scoring import mean_score
@@ -32,45 +34,59 @@ PLAN = ("feature_generation", "feature_generation", "reduction", "classification
 Scores = dict[Configuration, float | None]
 
 
+class Forgetful(Problem):
+    """Keeps no prefix at all."""
+
+    @contextmanager
+    def prefixes(self, rung: int) -> Iterator[None]:
+        yield None
+
+
 def with_sharing(analysis: Analysis) -> Scores:
     """As `hamletc synth` does it."""
     return {node.configuration: node.score for node in synthesize(analysis, jobs=0).pipelines}
 
 
-def without_sharing(analysis: Analysis) -> Scores:
-    """The same candidates, each with a problem that remembers nothing."""
+def without_sharing(analysis: Analysis, kind: type[Problem]) -> Scores:
+    """The same candidates, each with a problem of its own."""
     dataset = load_dataset(analysis.settings)
     problem = make_problem(analysis, dataset, make_folds(dataset, analysis.settings), make_builder(analysis))
+    given = {part.name: getattr(problem, part.name) for part in fields(problem) if part.init}
     scores = {}
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for node in sprout(analysis, PLAN, shape_of(dataset)).pipelines():
             job = Job(node.configuration, needs=needs_of(analysis.space, node.configuration))
-            if (outcome := evaluate(replace(problem, verdicts={}), job)).state != "pruned":
+            if (outcome := evaluate(kind(**given | {"verdicts": {}}), job)).state != "pruned":
                 scores[node.configuration] = mean_score(outcome.folds)
     return scores
 
 
 def main() -> None:
-    """Time both, and print the ratio."""
+    """Time each, and print the ratios."""
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, help="a table in place of the generated one")
     parser.add_argument("--target")
-    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     analysis = analyze(RULES, data=args.data, target=args.target, plan=PLAN)
     with_sharing(analyze(RULES, data=args.data, target=args.target, plan=PLAN[-1:]))  # pays for the imports
-    shared, apart = Scores(), Scores()
+    found: list[Scores] = []
     seconds = side_by_side(
         {
-            "shared": lambda: shared.update(with_sharing(analysis)),
-            "apart": lambda: apart.update(without_sharing(analysis)),
+            "Shared by all pipelines": lambda: found.append(with_sharing(analysis)),
+            "Kept within one pipeline": lambda: found.append(without_sharing(analysis, Problem)),
+            "Never kept": lambda: found.append(without_sharing(analysis, Forgetful)),
         },
         args.rounds,
     )
-    if shared.keys() != apart.keys() or not all(isclose(shared[c] or 0, apart[c] or 0, abs_tol=1e-6) for c in shared):
-        raise SystemExit("the two do not agree on the pipelines and their scores")
-    row = len(shared), *map(duration, seconds.values()), f"{seconds['apart'] / seconds['shared']:.1f}x"
-    print_table(["Pipelines", "Shared prefixes", "Each on its own", "Ratio"], [row])
+    shared, *others = found
+    for other in others:
+        # PCA's third component of a Gram matrix of rank 2 is rounding noise, so scores may differ a little.
+        if other.keys() != shared.keys() or any(abs((other[c] or 0) - (shared[c] or 0)) > 0.03 for c in shared):
+            raise SystemExit("they do not agree on the pipelines and their scores")
+    ours = seconds["Shared by all pipelines"]
+    rows = ((name, len(shared), duration(taken), f"{taken / ours:.1f}x") for name, taken in seconds.items())
+    print_table(["Prefixes are", "Pipelines", "Time", "Ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """`impossible`: accepted constraints that together leave an algorithm, or the whole space, no pipeline."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from hamlet_core.argumentation.arguments import Argument, Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import code, named
+from hamlet_core.errors import LimitError
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.space.blame import blame
@@ -56,8 +58,9 @@ def _blame(subject: Subject, algorithms: Sequence[str], claims: list[Claim]) -> 
     for rule in list(blamed) if len(blamed) <= _MAX_SHOWN else ():
         arguments = (argument for other in blamed if other is not rule for argument in by_rule[other])
         rest = [argument.claim for argument in arguments if argument.status is Status.ACCEPTED]
-        if all(space.region(algorithm, rest).empty for algorithm in algorithms):
-            del blamed[rule]
+        with suppress(LimitError):
+            if all(space.region(algorithm, rest).empty for algorithm in algorithms):
+                del blamed[rule]
     return blamed
 
 

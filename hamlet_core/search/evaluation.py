@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hamlet_core.search.formulas import Array
-from hamlet_core.search.operators import Builder, Prefix
+from hamlet_core.search.operators import Builder, Fitted, Prefix
 from hamlet_core.search.preconditions import Need, Verdict, first_unmet
 from hamlet_core.search.records import State
 from hamlet_core.search.scoring import Objective, mean_score
@@ -57,13 +57,18 @@ class Problem:
 
     def outputs(self, configuration: Configuration, rung: int) -> Array:
         """Fit on one sample or fold, and predict its test rows."""
-        train, test = [*self.samples, *self.splits][rung]
+        train, _ = [*self.samples, *self.splits][rung]
         with self.prefixes(rung) as prefixes:
             fitted = self.builder.fit(configuration, self.X[train], self.y[train], prefixes)
-        outputs: Array = fitted.outputs(self.X[test], self.objective.classes)
+        outputs = self.predict(fitted, rung)
         if not np.isfinite(outputs).all():
             raise ValueError("some predictions are not finite numbers")
         return outputs
+
+    def predict(self, fitted: Fitted, rung: int) -> Array:
+        """The outputs on the test rows of one sample or fold."""
+        _, test = [*self.samples, *self.splits][rung]
+        return np.asarray(fitted.outputs(self.X[test], self.objective.classes))
 
     def training(self, stages: Sequence[Stage], fold: int) -> Prefix:
         """A fold's training rows, as they leave these pre-processing stages."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hamlet_core.argumentation.arguments import Claim
+from hamlet_core.errors import LimitError
 from hamlet_core.space.space import Space
 
 
@@ -25,4 +26,7 @@ def blame(space: Space, algorithms: Sequence[str], claims: Sequence[Claim]) -> l
         from_late = needed(kept + early, late, True)
         return needed(kept + from_late, early, bool(from_late)) + from_late
 
-    return needed([], list(claims), True)
+    try:
+        return needed([], list(claims), True)
+    except LimitError:  # a part of the constraints can be harder to decide than all of them
+        return list(claims)

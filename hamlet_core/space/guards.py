@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hamlet_core.errors import LimitError
 from hamlet_core.space.orderings import Lengths, Orderings, State, bits
 
-MAX_WORK = 1_500_000  # in operators tried, for one question
+MAX_WORK = 600_000  # for one question; it takes about a second
 TOO_TIED = "`previous` and `contains` tie too many steps together to count the pipelines"
 
 
@@ -67,7 +67,7 @@ class GuardedOrderings:
         if rest is None:
             return None
         options = self._guards.options[step]
-        self._work += len(options) * len(state.memories) * (1 + len(self._guards.bans) // 4)
+        self._work += 1 + len(options) * len(state.memories) * (4 + len(self._guards.bans)) // 12
         reached = {self._guards.after(memory, option) for memory in state.memories for option in options}
         memories = frozenset([memory for memory in reached if memory is not None])
         return Guarded(*rest, memories) if memories else None
@@ -101,7 +101,7 @@ class GuardedOrderings:
 
     def _begin(self) -> None:
         self._work = 0
-        if len(self._known) + len(self._dead) > MAX_WORK // 10:
+        if len(self._known) + len(self._dead) > MAX_WORK // 4:
             self._known, self._dead = {}, set()
 
     def _reaches_an_end(self, state: Guarded) -> bool:
@@ -121,10 +121,14 @@ class GuardedOrderings:
         for memory in state.memories:
             within, lasting = within | memory, lasting & memory
 
-        def may_fit(option: Option) -> bool:
-            return not option.needs & (~within | option.shuns) and not option.shuns & lasting
-
         options = [option for step in bits(state.available) for option in guards.options[step]]
+        lately = {marks & guards.fleeting for marks in (*state.memories, *(option.marks for option in options))}
+
+        def may_fit(option: Option) -> bool:
+            just_before = Option(option.needs & guards.fleeting, option.shuns, 0)
+            is_in_reach = not option.needs & (~within | option.shuns) and not option.shuns & lasting
+            return is_in_reach and any(map(just_before.fits, lately))
+
         while fresh := [option for option in options if option.marks & ~within and may_fit(option)]:
             for option in fresh:
                 within |= option.marks

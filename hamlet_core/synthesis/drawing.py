@@ -35,7 +35,7 @@ def draw(result: Synthesis, format: str) -> bytes:
     dot.attr(splines="line", label=title, labelloc="t", fontsize="12", **font)
     dot.attr("node", shape="box", fontsize="11", margin="0.1,0.04", height="0.25", **font)
     dot.attr("edge", arrowhead="none", color=_LOOKS["plain"].colour, tailport="e", headport="w")
-    winning = {node for node in ids if result.best in node.walk()}
+    winning = {node for node in ids if result.best and result.best in node.walk()}
     lines = {node: _lines(result, node) for node in ids}
     widths: dict[int, float] = {}  # in points; the nodes of one step are equally wide, so that they line up
     for node, (name, score, notes) in lines.items():

@@ -8,12 +8,12 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.explanation.wording import counted, printable
 from hamlet_core.search.wording import figure, operators_in, values_in
 from hamlet_core.synthesis.result import Synthesis
-from hamlet_core.synthesis.tree import Node, Objection
+from hamlet_core.synthesis.tree import Node, Objection, State
 
 Tone = Literal["plain", "faint", "best", "undecided", "cut"]
 Line = list[tuple[str, Tone]]
 
-_STATES = {"cut": "cut", "failed": "failed", "timeout": "timed out", "open": "not reached"}
+_STATES: dict[State, str] = {"cut": "cut", "failed": "failed", "timeout": "timed out", "open": "not reached"}
 
 
 def lines(result: Synthesis) -> Iterator[Line]:
@@ -29,7 +29,9 @@ def lines(result: Synthesis) -> Iterator[Line]:
     if best := result.best:
         chain = operators_in(best.configuration)
         yield [(printable(f"best: {chain}, {result.analysis.settings.metric} {figure(best.score)}"), "best")]
-        yield from ([(printable(f"  {s.operator}: {values_in(s)}"), "plain")] for s in best.stages if s.values)
+        for stage in best.stages:
+            if stage.values:
+                yield [(printable(f"  {stage.operator}: {values_in(stage)}"), "plain")]
 
 
 def label(result: Synthesis, node: Node) -> str:

@@ -1,25 +1,27 @@
 """Tuning the pipelines of a grown tree. Each has a local search of its own, and the better ones get more turns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from random import Random
 
 from hamlet_core.compilation import Compilation
 from hamlet_core.search.evaluation import Job, Outcome
+from hamlet_core.search.moves import Moves
 from hamlet_core.search.preconditions import needs_of
+from hamlet_core.search.traits import Shape
 from hamlet_core.search.tuning import LocalSearch, is_open
 from hamlet_core.space.configuration import Configuration
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.space.region import Region
 from hamlet_core.synthesis.crew import Crew
 from hamlet_core.synthesis.growth import model_key, score
+from hamlet_core.synthesis.result import fitness
 from hamlet_core.synthesis.tree import Node, branching
 
-_TRIES = 40  # to find values that are new, before a pipeline counts as tuned
+_NEAR_TRIES, _TRIES = 10, 150  # to find new values: near the best, and before a pipeline counts as tuned
+_REDRAWN_SHARE = 0.25  # of the trials, to cross the plateaus on which small steps find nothing
 _TURNS_A_WORKER = 3  # in one round; more would keep the workers busier, but tell the searches later
-
-Fitness = Callable[[Outcome], tuple[float, float]]
 
 
 @dataclass(eq=False)
@@ -27,30 +29,41 @@ class _Tuning:
     """One pipeline, which several nodes may share."""
 
     nodes: list[Node]
-    region: Region
-    rng: Random
+    moves: Moves
     seen: set[str] = field(default_factory=set)
     search: LocalSearch | None = None
-    wins: int = 0  # the local search needs only to know which is better
 
-    def ask(self) -> tuple[str, Configuration] | None:
-        start = self.nodes[0].configuration
-        self.seen.add(repr(start))
-        for _ in range(_TRIES):
-            self.search = self.search or LocalSearch(self.region, start, self.wins, self.rng.getrandbits(30))
-            if (asked := self.search.ask()) is None:
-                self.search = None  # the next one takes long steps again
-            elif repr(asked[1]) in self.seen:
-                self.search.tell(asked[0], None)
+    def ask(self) -> tuple[str | None, Configuration] | None:
+        """New values, with the local search's ticket unless they were drawn at random."""
+        best, rng = self.nodes[0].configuration, self.moves.rng
+        self.seen.add(repr(best))
+        for attempt in range(_TRIES):
+            if attempt > _NEAR_TRIES or rng.random() < _REDRAWN_SHARE:
+                ticket, idea = None, best
+                for _ in range(1 + attempt // _NEAR_TRIES):
+                    idea = self.moves.redraw(idea) or idea
             else:
-                self.seen.add(repr(asked[1]))
-                return asked
+                self.search = self.search or LocalSearch(self.moves.region, best, self._trials, rng.getrandbits(30))
+                ticket, idea = self.search.ask() or (None, best)
+            if repr(idea) not in self.seen:
+                self.seen.add(repr(idea))
+                return ticket, idea
+            if self.search and ticket:
+                self.search.tell(ticket, None)
+            elif idea is best:  # it has converged, and the next one takes long steps again
+                self.search = None
         return None
 
-    def tell(self, ticket: str, configuration: Configuration, better: Outcome | None) -> None:
-        assert self.search
-        self.wins += better is not None
-        self.search.tell(ticket, self.wins if better else None)
+    @property
+    def _trials(self) -> int:
+        """Stands in for the fitness, which has two parts: the local search asks only which is greater."""
+        return self.nodes[0].trials
+
+    def tell(self, ticket: str | None, configuration: Configuration, better: Outcome | None) -> None:
+        if self.search and ticket:
+            self.search.tell(ticket, self._trials + 1 if better else None)
+        elif better:
+            self.search = None
         for node in self.nodes:
             node.trials += 1
             if better:
@@ -62,18 +75,18 @@ class _Tuning:
 def refine(
     analysis: Compilation,
     nodes: Sequence[Node],
+    shape: Shape,
     crew: Crew,
-    fitness: Fitness,
     trials: int | None,
     data_conditions: bool,
 ) -> None:
     """Tune accepted pipelines until the time or the trials are spent, or no new values are left."""
     space, left = analysis.space, inf if trials is None else trials
-    tunings = _tunings(analysis, nodes)
+    tunings = _tunings(analysis, nodes, shape)
 
     def standing(tuning: _Tuning) -> tuple[float, float]:
         assert tuning.nodes[0].outcome
-        return fitness(tuning.nodes[0].outcome)
+        return fitness(analysis, tuning.nodes[0].outcome)
 
     while tunings and left and not crew.must_end:
         tunings.sort(key=standing, reverse=True)
@@ -86,11 +99,11 @@ def refine(
         jobs = {t: Job(c, needs=needs_of(space, c) if data_conditions else ()) for t, (_, c) in ideas.items()}
         for tuning, result in crew.run(score, jobs).items():
             found = result if isinstance(result, Outcome) and result.state == "ok" else None
-            tuning.tell(*ideas[tuning], found if found and fitness(found) > standing(tuning) else None)
+            tuning.tell(*ideas[tuning], found if found and fitness(analysis, found) > standing(tuning) else None)
         left -= len(jobs)
 
 
-def _tunings(analysis: Compilation, nodes: Sequence[Node]) -> list[_Tuning]:
+def _tunings(analysis: Compilation, nodes: Sequence[Node], shape: Shape) -> list[_Tuning]:
     """Of the pipelines that have something to tune."""
     space = analysis.space
     restrictions = [space.constraints[c] for c in space.bearing_on("") if space.constraints[c].kind == "restrict"]
@@ -106,4 +119,5 @@ def _tunings(analysis: Compilation, nodes: Sequence[Node]) -> list[_Tuning]:
         if any(is_open(domain) for _, name, _ in node.stages if name for domain in region.domains(name).values()):
             asked = [(model_key(node.stages[: n.stage]), n.condition) for n in needs_of(space, node.configuration)]
             alike.setdefault(repr((model_key(node.stages), asked)), []).append(node)
-    return [_Tuning(group, region, Random(f"{analysis.settings.seed} {key}")) for key, group in alike.items()]
+    seed = analysis.settings.seed
+    return [_Tuning(group, Moves(space, region, shape, Random(f"{seed} {key}"))) for key, group in alike.items()]

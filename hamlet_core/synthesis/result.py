@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
+from hamlet_core.compilation import Compilation
 from hamlet_core.data.dataset import Dataset
 from hamlet_core.errors import HamletError
 from hamlet_core.search.evaluation import Outcome
@@ -19,7 +20,7 @@ from hamlet_core.synthesis.tree import Node
 Ending = Literal["complete", "time", "interrupted"]
 
 
-def fitness(analysis: Analysis, outcome: Outcome) -> tuple[float, float]:
+def fitness(analysis: Compilation, outcome: Outcome) -> tuple[float, float]:
     """Higher is better: first the distance to the floors, then the score."""
     score = mean_score(outcome.folds)
     assert score is not None

@@ -61,7 +61,8 @@ def synthesize(
         dataset = dataset or load_dataset(analysis.settings)
         folds = make_folds(dataset, analysis.settings)
         problem = make_problem(analysis, dataset, folds, builder)
-        root = sprout(analysis, plan, shape_of(dataset), data_conditions)
+        shape = shape_of(dataset)
+        root = sprout(analysis, plan, shape, data_conditions)
         pool.share(shared(problem, Path(folder), dataset.encoding.feature_names))
         seconds, trials = limits_of(analysis)
         leaves = list(root.pipelines())
@@ -83,7 +84,7 @@ def synthesize(
             ending: Ending = "complete" if is_whole else "interrupted" if stop.is_set() else "time"
             scored = [node for node in root.pipelines() if node.outcome and node.status is Status.ACCEPTED]
             crew.due -= _refit_seconds(analysis, scored, len(folds.splits))
-            refine(analysis, scored, crew, partial(fitness, analysis), trials, data_conditions)
+            refine(analysis, scored, shape, crew, trials, data_conditions)
     return Synthesis(analysis, dataset, problem.builder, plan, root, ending)
 
 

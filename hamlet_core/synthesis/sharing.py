@@ -9,11 +9,15 @@ from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from hamlet_core.files import write_bytes
 from hamlet_core.search.evaluation import Problem, reason_for
-from hamlet_core.search.operators import Prefix
+from hamlet_core.search.formulas import Array
+from hamlet_core.search.operators import Fitted, Prefix
+from hamlet_core.search.outputs import outputs
 from hamlet_core.search.preconditions import Need, Verdict, column_names, judge
 from hamlet_core.space.configuration import Stage
 
@@ -38,9 +42,9 @@ class Columns(NamedTuple):
 class Shelf(UserDict[str, Prefix]):
     """The prefixes of one fold, as files. Memory then holds one for each worker, however wide the tree."""
 
-    def __init__(self, folder: Path, fold: int) -> None:
+    def __init__(self, folder: Path, fold: int, rows: Literal["training", "test"] = "training") -> None:
         super().__init__()
-        self._folder, self._fold = folder, fold
+        self._folder, self._name = folder, f"{rows}-{fold}"
 
     def __contains__(self, key: object) -> bool:
         return self._path(str(key)).exists()
@@ -57,7 +61,7 @@ class Shelf(UserDict[str, Prefix]):
             write_bytes(self._path(key), content)
 
     def _path(self, key: str) -> Path:
-        return self._folder / f"{self._fold}-{hashlib.sha256(key.encode()).hexdigest()}"
+        return self._folder / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +81,13 @@ class SharedProblem(Problem):
         with super().prefixes(rung) as recent:
             yield ChainMap({} if recent is None else recent, Shelf(self.folder, rung))
 
+    def predict(self, fitted: Fitted, rung: int) -> Array:
+        """The test rows have been through the tree's prefixes too, so only the model is left."""
+        tested = Shelf(self.folder, rung, "test").get(self.builder.key(fitted.configuration.stages[:-1]))
+        if tested is None:
+            return super().predict(fitted, rung)
+        return np.asarray(outputs(fitted.pipeline[-1], tested.X, self.objective.classes))
+
 
 def shared(problem: Problem, folder: Path, names: Sequence[str]) -> SharedProblem:
     """The same problem, with a shelf in this folder."""
@@ -90,10 +101,21 @@ def extend(problem: SharedProblem, stages: Sequence[Stage]) -> Columns | Failure
         for fold, (train, _) in enumerate(problem.splits):
             with warnings.catch_warnings(action="ignore"):
                 prefix = problem.builder.prefix(stages, problem.X[train], problem.y[train], Shelf(problem.folder, fold))
+                _carry_test_rows(problem, problem.builder.active(stages), prefix, fold)
         count = prefix.X.shape[1]
         return Columns(count, (column_names(prefix, problem.names) or ()) if count <= _MOST_NAMES else ())
     except (Exception, SystemExit) as error:
         return Failure(reason_for(error))
+
+
+def _carry_test_rows(problem: SharedProblem, active: Sequence[Stage], prefix: Prefix, fold: int) -> None:
+    shelf, key = Shelf(problem.folder, fold, "test"), problem.builder.key
+    if active and key(active) not in shelf:
+        before = shelf.get(key(active[:-1]))
+        X, steps = (before.X, prefix.steps[-1:]) if before else (problem.X[problem.splits[fold][1]], prefix.steps)
+        for step in steps:
+            X = X if step.estimator is None else step.estimator.transform(X)
+        shelf[key(active)] = Prefix((), X, None)
 
 
 def decide(problem: SharedProblem, question: tuple[Sequence[Stage], Need]) -> Verdict | Failure:
