@@ -1,7 +1,6 @@
 """From the trials to a model: choose its members, estimate its score on new data, and fit it on all rows."""
 
 import time
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
@@ -14,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.folds import Folds
 from hamlet_core.search.baseline import Baseline, baseline
-from hamlet_core.search.blending import blend_weights
+from hamlet_core.search.blending import blend_weights, calibrated
 from hamlet_core.search.budget import Budget
 from hamlet_core.search.estimate import Bootstrap, Scored, most_rivals
 from hamlet_core.search.evaluation import Problem, Split, reason_for, unpack
@@ -55,6 +54,7 @@ class _Choice(NamedTuple):
     members: list[tuple[Trial, float]]
     scores: Scores
     outputs: Array  # out of fold
+    powers: dict[int, float]  # by trial, where its probabilities are calibrated
 
     @property
     def score(self) -> float:
@@ -76,14 +76,14 @@ class Finisher:
     def finish(self, eligible: Sequence[Trial]) -> Finish:
         """`eligible` holds the trials that may win, the best first. Raises RefitFailed."""
         problem, objective, best = self.problem, self.problem.objective, eligible[0]
-        choice = _Choice([(best, 1.0)], Scores(best.folds, best.others, best.threshold), self._outputs(best))
+        choice = _Choice([(best, 1.0)], Scores(best.folds, best.others, best.threshold), self._outputs(best), {})
         # The correction takes time, and a holdout makes it needless.
         corrected = self._corrected(eligible, choice) if self.folds.holdout is None else None
         blend = self._blend(eligible) if self.budget.members > 1 else None
         # The single best owes more of its score to luck, so a blend need only reach its estimate.
         if blend and blend.score >= (corrected.value if corrected else choice.score):
             corrected, choice = corrected and _shifted(corrected, blend.score - choice.score), blend
-        fitted, unseen = self._fit(choice.members)
+        fitted, unseen = self._fit(choice)
         threshold, holdout = choice.scores.threshold, self.folds.holdout
         if holdout is not None and unseen is not None and (estimate := self._held_out(holdout, unseen, threshold)):
             splits, outputs = [(self.folds.development, holdout)], unseen
@@ -114,36 +114,34 @@ class Finisher:
 
     def _blend(self, eligible: Sequence[Trial]) -> _Choice | None:
         budget, objective = self.budget, self.problem.objective
-        taken, candidates = Counter[str](), []
-        each = max(_BLEND_CANDIDATES, -(-budget.members // len({t.configuration.pipeline.algorithm for t in eligible})))
-        for trial in eligible:
-            taken[algorithm := trial.configuration.pipeline.algorithm] += 1
-            if taken[algorithm] <= each:
-                candidates.append(trial)
-        outputs = [self._outputs(trial) for trial in candidates]
+        candidates, truth = _candidates(eligible, budget.members), np.concatenate(self.problem.truths)
+        outputs, powers = zip(*(calibrated(objective, truth, self._outputs(t)) for t in candidates), strict=True)
         spare = inf if budget.repeatable else budget.spare(time.time())
         seconds = [budget.refit * trial.seconds for trial in candidates]
-        weights = blend_weights(objective, np.concatenate(self.problem.truths), outputs, seconds, budget.members, spare)
+        weights = blend_weights(objective, truth, outputs, seconds, budget.members, spare)
         if len(weights) == 1:
             return None
         mixed = np.asarray(sum(weight * outputs[at] for at, weight in weights.items()))
         scores = objective.score(self.problem.truths, self.problem.by_fold(mixed))
         members = [(candidates[at], weight) for at, weight in weights.items()]
-        return None if shortfall(objective.floors, scores.others) else _Choice(members, scores, mixed)
+        choice = _Choice(members, scores, mixed, {candidates[at].id: powers[at] for at in weights})
+        return None if shortfall(objective.floors, scores.others) else choice
 
-    def _fit(self, members: list[tuple[Trial, float]]) -> tuple[list[Fitted], Array | None]:
+    def _fit(self, choice: _Choice) -> tuple[list[Fitted], Array | None]:
         """The members fitted on all rows, and the model's outputs on the holdout when fitted without it."""
         X, y, builder, holdout = self.problem.X, self.problem.y, self.problem.builder, self.folds.holdout
 
         def fit(trial: Trial, weight: float | None) -> Fitted | Array:
+            rows = slice(None) if weight is None else self.folds.development
             try:
+                fitted = builder.fit(trial.configuration, X[rows], y[rows], power=choice.powers.get(trial.id, 1.0))
                 if weight is None:
-                    return builder.fit(trial.configuration, X, y)
-                partial = builder.fit(trial.configuration, X[self.folds.development], y[self.folds.development])
-                return np.asarray(weight * partial.outputs(X[holdout], self.problem.objective.classes))
+                    return fitted
+                return np.asarray(weight * fitted.outputs(X[holdout], self.problem.objective.classes))
             except Exception as error:
                 raise RefitFailed(trial, reason_for(error)) from error
 
+        members = choice.members
         calls = [*((trial, None) for trial, _ in members), *(members if holdout is not None else ())]
         limit = _LEAST_PATIENCE + _PATIENCE * sum(trial.seconds for trial, _ in calls) * max(1, self.budget.refit)
         due, results = time.monotonic() + limit, []
@@ -157,6 +155,16 @@ class Finisher:
         fitted = [result for result in results if isinstance(result, Fitted)]
         parts = [result for result in results if not isinstance(result, Fitted)]
         return fitted, np.sum(parts, axis=0) if parts else None
+
+
+def _candidates(eligible: Sequence[Trial], members: int) -> list[Trial]:
+    """Each algorithm's best trials, which are much alike, and its first ones, which are not. The winner leads."""
+    by_algorithm: dict[str, list[Trial]] = {}
+    for trial in eligible:
+        by_algorithm.setdefault(trial.configuration.pipeline.algorithm, []).append(trial)
+    each = max(_BLEND_CANDIDATES, -(-members // len(by_algorithm)))
+    groups = ([*own[:each], *sorted(own[each:], key=lambda trial: trial.id)[:each]] for own in by_algorithm.values())
+    return [trial for group in groups for trial in group]
 
 
 def _tested(splits: Sequence[Split]) -> Array:

@@ -204,7 +204,7 @@ def restore(header: bytes, pickled: bytes, name: str = "MODEL") -> Model:
 def _part(fitted: Fitted, weight: float) -> Part:
     code = {name: call.source(indent=16) for name, call in fitted.code}
     imports = sorted({path for _, call in fitted.code for path in call.paths()})
-    return Part(fitted.configuration, weight, fitted.rows, code, imports)
+    return Part(fitted.configuration, weight, fitted.rows, code, imports, fitted.power)
 
 
 def _versions(distributions: Collection[str]) -> dict[str, str]:

@@ -32,6 +32,7 @@ class Part(NamedTuple):
     rows: int  # that it learned from
     code: dict[str, str]  # Python for each step, with ranges clipped as they were
     imports: list[str]  # the dotted names that the code uses
+    power: float  # to which its probabilities are raised
 
 
 class Recipe(NamedTuple):

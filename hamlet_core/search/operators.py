@@ -53,6 +53,7 @@ class Fitted(NamedTuple):
     code: tuple[tuple[str, Call], ...]
     pipeline: Any  # scikit-learn's; samplers are left out, as they play no part in predicting
     rows: int
+    power: float = 1.0  # to which its probabilities are raised
 
     def outputs(self, X: Any, classes: int) -> Any:
         """A probability for each row and class, or with no classes, a value for each row."""
@@ -92,20 +93,27 @@ class Builder:
             self._class(name, name in learners)
 
     def fit(
-        self, configuration: Configuration, X: Any, y: Any, prefixes: MutableMapping[str, Prefix] | None = None
+        self,
+        configuration: Configuration,
+        X: Any,
+        y: Any,
+        prefixes: MutableMapping[str, Prefix] | None = None,
+        power: float = 1.0,
     ) -> Fitted:
         """Learn from these rows. `prefixes` keeps fitted pre-processing between calls on the same rows."""
         *stages, last = configuration.stages
         with warnings.catch_warnings(action="ignore"):
             prefix = self.prefix(stages, X, y, prefixes)
             call = self._learner(last, stages, prefix)
+            if power != 1:
+                call = Call(f"{WRAPPERS}.Sharpened", {"power": power}, (call,))
             learner = call.make()
             learner.fit(prefix.X, prefix.y)
         steps = (*prefix.steps, Step(last.step, call, learner))
         pipeline = resolve("sklearn.pipeline.Pipeline")(
             [(s.name, s.estimator) for s in steps if s.estimator is not None]
         )
-        return Fitted(configuration, tuple((step.name, step.call) for step in steps), pipeline, len(y))
+        return Fitted(configuration, tuple((step.name, step.call) for step in steps), pipeline, len(y), power)
 
     def prefix(
         self, stages: Sequence[Stage], X: Any, y: Any, prefixes: MutableMapping[str, Prefix] | None = None

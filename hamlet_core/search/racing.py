@@ -16,11 +16,11 @@ def fold_spread(trial: Trial) -> float:
     return stdev(scores) if len(scores) > 1 else 0.0
 
 
-def bars_against(best: Trial, baseline: float) -> tuple[float, ...]:
+def bars_against(best: Trial, baseline: float, patience: float = 1.0) -> tuple[float, ...]:
     """What a challenger must reach after each sample, and after each fold but the last."""
     assert best.score is not None
     spread, count = fold_spread(best), len(best.folds)
     slack = spread + _SAMPLE_LENIENCY * abs(best.score - baseline)
     marks = [(score, slack) for score in best.samples]
     marks += [(mean_score(best.folds[:k]), _LENIENCY * spread * sqrt(1 / k - 1 / count)) for k in range(1, count)]
-    return tuple(-inf if score is None else score - margin - 1e-9 for score, margin in marks)
+    return tuple(-inf if score is None else score - patience * margin - 1e-9 for score, margin in marks)

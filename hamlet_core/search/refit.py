@@ -69,19 +69,19 @@ def refit(
         ):
             warn(warning)
     builder = Builder(recipe.task, recipe.seed, recipe.implementations, frozenset(allowed))
-    members = [(fit_on_all(builder, part.configuration, dataset), part.weight) for part in recipe.parts]
+    members = [(fit_on_all(builder, part.configuration, dataset, part.power), part.weight) for part in recipe.parts]
     scores = recipe.scores if same else {}
     return assemble_model(
         settings, recipe.rules_hash, recipe.implementations, dataset, members, recipe.threshold, scores
     )
 
 
-def fit_on_all(builder: Builder, configuration: Configuration, dataset: Dataset) -> Fitted:
+def fit_on_all(builder: Builder, configuration: Configuration, dataset: Dataset, power: float = 1.0) -> Fitted:
     """Fit on every row, on one thread as trials are, so that the result repeats."""
     *steps, last = (stage.operator for stage in configuration.stages if stage.operator)
     builder.check(steps, [last])
     try:
         with threadpool_limits(1):
-            return builder.for_dataset(dataset).fit(configuration, dataset.X, dataset.y)
+            return builder.for_dataset(dataset).fit(configuration, dataset.X, dataset.y, power=power)
     except (ValueError, TypeError) as error:
         raise HamletError(f"{configuration.pipeline} cannot be fitted: {str(error).splitlines()[0]}") from error

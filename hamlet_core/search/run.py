@@ -131,7 +131,15 @@ def _run(
             tell(remark)
         trivial = baseline(problem.objective, problem.y, problem.splits, dataset.labels).score
         rng = Random(f"{settings.seed} {run.id}")
-        strategy = Strategy(space, problem, shape_of(dataset), trivial or 0.0, rng, repeatable=budget.repeatable)
+        strategy = Strategy(
+            space,
+            problem,
+            shape_of(dataset),
+            trivial or 0.0,
+            rng,
+            repeatable=budget.repeatable,
+            blending=budget.members > 1,
+        )
         strategy.resume(earlier, budget.limit(has_winner=True))
         loop = Loop(space, strategy, pool, store, run, budget)
         bench = Bench(

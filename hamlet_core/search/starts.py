@@ -35,6 +35,7 @@ class Start(NamedTuple):
     algorithm: str
     values: Values | None = None
     wishes: tuple[Wish, ...] = ()
+    balance: Wish | None = None  # where the metric calls for it; None for the algorithm's usual way
 
 
 def default_values(
@@ -63,7 +64,8 @@ def starting_points(space: Space, shape: Shape, metric: str) -> list[Configurati
         if shape.gaps and start.algorithm not in ("lightgbm", "xgboost", "catboost"):
             wishes.insert(0, _FILL)
         if rebalance:
-            wishes.append(_WEIGH if start.algorithm in ("rbf_svm", "svm", "lr", "dt", "lightgbm") else _CORRECT)
+            usual = _WEIGH if start.algorithm in ("rbf_svm", "svm", "lr", "dt", "lightgbm") else _CORRECT
+            wishes.append(start.balance or usual)
         region = space.accepted(start.algorithm)
         region = space.allowed(start.algorithm) if region.empty else region
         if not region.empty:
@@ -76,7 +78,13 @@ def _starts(shape: Shape) -> Iterator[Start]:
     # Unit variance would make a rare category's indicator outweigh every other column in a distance.
     even = ("minmax", *_SCALE) if 2 * shape.indicators > shape.features else _SCALE
     firm = 100 if shape.classes else 10  # a regression's noise makes a large C slow, and overfit
-    yield Start("lightgbm")
+    bagged: Values = {"subsample": 0.7, "colsample_bytree": 0.6, "min_child_samples": 5}
+    if shape.rows > _LARGE:
+        yield Start("lightgbm")
+    elif shape.classes:
+        yield Start("lightgbm", {**bagged, "learning_rate": 0.05, "reg_lambda": 3.0}, balance=_CORRECT)
+    else:
+        yield Start("lightgbm", {**bagged, "learning_rate": 0.08, "n_estimators": 300, "num_leaves": 24})
     yield Start("lr", wishes=(_SCALE,))
     yield Start("rbf_svm", wishes=(even,))
     yield Start("extra_trees")
@@ -87,6 +95,12 @@ def _starts(shape: Shape) -> Iterator[Start]:
     yield Start("rbf_svm", {"C": firm / 10}, (_SCALE, _WHITEN))
     yield Start("lightgbm", {"n_estimators": 200, "learning_rate": 0.04, "num_leaves": 6, "colsample_bytree": 0.5})
     yield Start("rf", {"min_samples_leaf": 3})
+    if shape.rows <= _LARGE:
+        yield Start("lightgbm")
+    deep: Values = {"n_hidden_layers": 2, "n_neurons": 64, "solver": "adam", "alpha": 0.05}
+    yield Start("nn", {**deep, "max_iter": max(20, min(100, 50_000 // shape.rows))}, (_UNSKEW,))
+    if shape.classes:
+        yield Start("rf", {"min_samples_leaf": 8, "n_estimators": 50}, balance=_WEIGH)
     yield Start("lr", {"C": 0.1}, (_UNSKEW,))
     yield Start("nn", None if shape.classes or shape.rows > _LARGE else {"alpha": 10.0}, (_SCALE, _WHITEN))
     yield Start("lr", {"C": 100}, (_SCALE, _WHITEN))

@@ -28,6 +28,7 @@ _LEAST_PROMISE = 0.02
 _UNDECIDED_SHARE = 0.3
 _PATIENCE = 40  # trials without progress, after which an algorithm's share is halved
 _SHORTFALL_WEIGHT = 1e3
+_START_PATIENCE = 3  # a starting point that is not the best may still add to a blend
 
 
 class Proposal(NamedTuple):
@@ -43,12 +44,20 @@ class Strategy:
     """Good defaults first, then time for each algorithm in proportion to its promise."""
 
     def __init__(
-        self, space: Space, problem: Problem, shape: Shape, baseline: float, rng: Random, *, repeatable: bool
+        self,
+        space: Space,
+        problem: Problem,
+        shape: Shape,
+        baseline: float,
+        rng: Random,
+        *,
+        repeatable: bool,
+        blending: bool = False,
     ) -> None:
         """A repeatable strategy counts modelled seconds in place of measured ones."""
         self.obstacles = Counter[str]()  # why ideas were sure to fail
         self._space, self._problem, self._shape = space, problem, shape
-        self._baseline, self._repeatable = baseline, repeatable
+        self._baseline, self._repeatable, self._blending = baseline, repeatable, blending
         self._seen: set[Hashable] = set()
         self._arms: dict[tuple[str, Status], Arm] = {}
         starts = starting_points(space, shape, problem.objective.metric)
@@ -93,7 +102,8 @@ class Strategy:
             if idea := self._new_idea(arm, limit):
                 expected = self._expected(arm, idea.configuration)
                 arm.asked, arm.running, arm.spent = arm.asked + 1, arm.running + 1, arm.spent + expected
-                return Proposal(idea, self._bars(arm), arm, expected)
+                patience = _START_PATIENCE if self._blending and idea.move == "start" else 1
+                return Proposal(idea, self._bars(arm, patience), arm, expected)
             arm.exhausted = True
         return None
 
@@ -153,8 +163,8 @@ class Strategy:
     def _key(self, arm: Arm, configuration: Configuration) -> Hashable:
         return arm.status, canonical(configuration, self._shape)
 
-    def _bars(self, arm: Arm) -> tuple[float, ...]:
-        return bars_against(arm.best, self._baseline) if arm.best and self._feasible(arm.best) else ()
+    def _bars(self, arm: Arm, patience: float = 1) -> tuple[float, ...]:
+        return bars_against(arm.best, self._baseline, patience) if arm.best and self._feasible(arm.best) else ()
 
     def _feasible(self, trial: Trial | None) -> bool:
         return trial is not None and not shortfall(self._problem.objective.floors, trial.others)

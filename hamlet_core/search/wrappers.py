@@ -48,6 +48,22 @@ class PriorCorrected(Wrapper):
         return odds / odds.sum(axis=1, keepdims=True)
 
 
+class Sharpened(Wrapper):
+    """Raises the probabilities to a power: bolder above 1, more cautious below. The likeliest class stays so."""
+
+    def __init__(self, estimator: Any, power: float = 1.0) -> None:
+        self.estimator = estimator
+        self.power = power
+
+    def predict_proba(self, X: Any) -> Any:
+        return self.apply(self.estimator_.predict_proba(X), self.power)
+
+    @staticmethod
+    def apply(probabilities: Any, power: float) -> Any:
+        odds = probabilities**power
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
 class Margins(Wrapper):
     """Turns margins into probabilities by a fixed logistic curve. They rank rows, but are not calibrated."""
 

@@ -5,7 +5,7 @@ from sklearn.metrics import get_scorer, precision_score, recall_score
 
 from hamlet_core.knowledge.metrics import METRICS
 from hamlet_core.search.baseline import baseline
-from hamlet_core.search.blending import blend_weights
+from hamlet_core.search.blending import blend_weights, calibrated
 from hamlet_core.search.estimate import Bootstrap, Scored
 from hamlet_core.search.floors import Floor
 from hamlet_core.search.scoring import Objective
@@ -104,5 +104,17 @@ def test_a_blend_takes_the_members_whose_errors_cancel_and_that_there_is_time_fo
     y, error = np.random.default_rng(0).normal(size=(2, 100))
     outputs = [y + error, y + 1.1 * error, y - error, y - 2 * error]
     assert blend_weights(Objective("r2"), y, outputs, [1, 1, 1, 1], 2, 10) == {0: 0.5, 2: 0.5}
-    assert blend_weights(Objective("r2"), y, outputs, [1, 1, 50, 1], 2, 10) == pytest.approx({0: 2 / 3, 3: 1 / 3})
+    # Two thirds would fit these rows best; the weights stay a little nearer to equal.
+    assert blend_weights(Objective("r2"), y, outputs, [1, 1, 50, 1], 2, 10) == pytest.approx({0: 15 / 23, 3: 8 / 23})
     assert blend_weights(Objective("r2"), y, outputs, [1, 1, 1, 1], 1, 10) == {0: 1}
+
+
+@pytest.mark.parametrize("distortion", [0.5, 1, 2])
+def test_calibration_undoes_timid_and_rash_probabilities(distortion):
+    rng = np.random.default_rng(0)
+    true = rng.dirichlet([1, 1, 1], 4000)
+    y = (rng.random((4000, 1)) > true.cumsum(axis=1)).sum(axis=1)
+    told = true**distortion / (true**distortion).sum(axis=1, keepdims=True)
+    mended, power = calibrated(Objective("accuracy", classes=3), y, told)
+    assert power == 1 / distortion
+    assert mended == pytest.approx(true)
