@@ -6,10 +6,13 @@ Sets of arguments are masks.
 """
 
 from collections.abc import Iterator
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from hamlet_core.abstract.framework import Semantics
 from hamlet_core.abstract.reduction import Part
+
+_WIDEST = 40  # neighbours; past this, the order of elimination hardly matters and is slow to find
 
 
 class Case(NamedTuple):
@@ -22,12 +25,11 @@ class Case(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A way to go on from a case: take these arguments to be in, out and not in, and change its needs."""
+    """A way to go on from a case: take these arguments to be in, out and not in."""
 
     accept: int = 0
     reject: int = 0
     ban: int = 0
-    needs: frozenset[int] | None = None
 
 
 class Outcome(NamedTuple):
@@ -54,6 +56,21 @@ def _union(masks: list[int], chosen: int) -> int:
     return union
 
 
+def _elimination_ranks(neighbours: list[int]) -> list[int]:
+    """Take out the argument with the fewest neighbours and join those, again and again. The last to go separate best."""
+    neighbours = neighbours.copy()
+    queue = sorted((mask.bit_count(), at) for at, mask in enumerate(neighbours))
+    ranks: dict[int, int] = {}
+    while queue:
+        degree, at = heappop(queue)
+        if at not in ranks and degree == neighbours[at].bit_count():
+            ranks[at] = len(ranks)
+            for other in _bits(neighbours[at] if degree <= _WIDEST else 0):
+                neighbours[other] = (neighbours[other] | neighbours[at]) & ~(1 << other | 1 << at)
+                heappush(queue, (neighbours[other].bit_count(), other))
+    return [ranks[at] for at in range(len(neighbours))]
+
+
 class Cases:
     """The reasoning, for one part and one semantics."""
 
@@ -70,20 +87,18 @@ class Cases:
         both = list(zip(self._attackers, self._victims, strict=True))
         self._neighbours = [attackers | victims for attackers, victims in both]
         self._unanswered = [attackers & ~victims for attackers, victims in both]
+        self._rank = _elimination_ranks(self._neighbours)
         self.whole = Case((1 << len(part)) - 1, selfish, selfish, frozenset())
 
     def split(self, case: Case) -> list[Step]:
         """Steps that share out the case's extensions."""
         live, _, banned, needs = case
-        if needs and len(pieces := self._pieces(live, ())) > 1:
-            # Only needs hold it together. One of them is met in the smallest piece, or it is not.
-            piece = min(pieces, key=int.bit_count)
-            need = min((need for need in needs if need & piece and need & ~piece), key=int.bit_count)
-            return [Step(needs=needs - {need} | {need & piece}), Step(ban=need & piece)]
         # An undecided argument can leave only when all its attackers have a label, so those come first.
         stuck = self._stuck(live, banned)
-        choice = _union(self._attackers, stuck) & live & ~stuck or live
-        at = max(_bits(choice), key=lambda at: (self._neighbours[at] & live).bit_count())
+        choice = _union(self._attackers, stuck) & live & ~stuck
+        # Where only needs hold the pieces together, finish one piece first, so that the rest comes up again unchanged.
+        choice = choice or (min(self._pieces(live, ()), key=int.bit_count) if needs else live)
+        at = max(_bits(choice), key=self._rank.__getitem__)
         steps = [Step(accept=1 << at), Step(reject=1 << at)]
         if self._undecidable(live, case.barred) >> at & 1:
             steps.append(Step(ban=1 << at | self._attackers[at]))
@@ -93,7 +108,7 @@ class Cases:
         """All that the step forces, or None for a contradiction."""
         attackers, victims = self._attackers, self._victims
         live, barred, banned = case.live, case.barred, case.banned | step.ban
-        accept, reject, needs = step.accept, step.reject, list(step.needs or case.needs)
+        accept, reject, needs = step.accept, step.reject, list(case.needs)
         accepted, undecided = 0, []
         changed = live if case is self.whole else _union(victims, step.ban & live)
         while True:

@@ -15,7 +15,6 @@ W = TypeVar("W", str, tuple[object, ...])
 TINY = 12  # arguments; up to here the diagram is done before a SAT solver is set up
 _LARGEST_DIAGRAM = 5000  # arguments; its masks take space quadratic in this
 _HEAD_START = 16  # extensions
-_STEPS_PER_EXTENSION = 2
 _MOST_STEPS = 2_000_000  # each keeps a few hundred bytes
 _QUICK = 100  # arguments
 _BLOCK = 2**18  # arguments, over all the extensions in a block
@@ -61,11 +60,14 @@ class PartExtensions:
         search = Search(self.part, semantics, configuration or Configuration.default(), self._check)
         self.part = search.part
         steps = islice(build(self.part, semantics), _MOST_STEPS if len(self.part) <= _LARGEST_DIAGRAM else 0)
+        # The sparser a part, the sooner it falls apart: 32 steps an extension on a tree, 1 at three attacks an argument.
+        rate, credit = min(max((3 * len(self.part) / len(self.part.sources)) ** 4, 0.25), 32), 0.0
         for mask in search.extensions():
             self._found.append(mask)
             yield True
             if len(self._found) >= _HEAD_START:
-                self._diagram = next(filter(None, islice(steps, _STEPS_PER_EXTENSION)), None)
+                whole, credit = divmod(credit + rate, 1)
+                self._diagram = next(filter(None, islice(steps, int(whole))), None)
                 if self._diagram:
                     return
 

@@ -1,19 +1,20 @@
 """SMAC, asked for one run at a time."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import ConfigSpace as cs
+import numpy as np
 from smac import AlgorithmConfigurationFacade, Scenario
-from smac.acquisition.function import EI
 from smac.acquisition.maximizer import LocalAndSortedRandomSearch
 from smac.main.config_selector import ConfigSelector
 from smac.model.random_forest import RandomForest
 from smac.runhistory import TrialInfo, TrialValue
-from smac.runhistory.encoder import RunHistoryLogScaledEncoder
+from smac.runhistory.encoder import RunHistoryLogEncoder
 
 from hamlet_core.abstract.configuration import Configuration
 from hamlet_core.abstract.oracle import available
@@ -21,6 +22,7 @@ from hamlet_core.abstract.parameters import PARAMETERS, SAT_SOLVERS, Choice
 from hamlet_core.abstract.tuning.instances import InstanceSet
 from hamlet_core.abstract.tuning.journal import Journal
 
+_INSTANCES_AVERAGED = 24
 # Tried first, as a short run may not come upon them: the smallest encoding, deciding for arguments rather than against.
 _LEAN = {"encoding": "111100", "phase": "in"}
 _GUESSES = (
@@ -29,6 +31,16 @@ _GUESSES = (
     {"solver": "ergo"},
     {"solver": "ergo", "ergo.emulate": "m2.2", "ergo.restart-policy": "luby", "ergo.phase-saving": 0},
 )
+
+
+class _Forest(RandomForest):
+    """SMAC's forest averages over instances with a call for each tree and instance, which takes longer than the runs."""
+
+    def predict_marginalized(self, X: Any) -> tuple[Any, Any]:
+        features = np.array(list(self._instance_features.values()))[:_INSTANCES_AVERAGED]
+        means, variances = self.predict(np.hstack([X.repeat(len(features), axis=0), np.tile(features, (len(X), 1))]))
+        mean, variance = (values.reshape(len(X), -1).mean(axis=1, keepdims=True) for values in (means, variances))
+        return mean, np.maximum(variance, 1e-5)
 
 
 def optimise(
@@ -54,33 +66,31 @@ def optimise(
         spent = 0.0
         while (run := next(earlier, None)) or spent < budget:
             if run:
-                config = cs.Configuration(space, values=run.configuration.values)
+                trial = TrialInfo(cs.Configuration(space, values=run.configuration.values), run.instance, seed=0)
             else:
-                asked = smac.ask()
-                config = asked.config
-                run = journal.measure(instances.name, _plain(config), by_digest[asked.instance])
-            smac.tell(TrialInfo(config, run.instance, seed=0), TrialValue(run.par10, run.seconds), save=False)
+                with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # it averages empty lists
+                    trial = smac.ask()
+                run = journal.measure(instances.name, _plain(trial.config), by_digest[trial.instance])
+            smac.tell(trial, TrialValue(run.par10, run.seconds), save=False)
             spent += run.seconds
             yield spent, _plain(smac.intensifier.get_incumbent())
 
 
 def _facade(scenario: Scenario, firsts: list[cs.Configuration]) -> Any:
     """Times are modelled by their logarithm. The search of the model is cut down, or it would outlast short runs."""
+    space, seed = scenario.configspace, scenario.seed
     facade = AlgorithmConfigurationFacade
     design = facade.get_initial_design(scenario)
     design.select_configurations = lambda: firsts
     return facade(
         scenario,
-        model=RandomForest(
-            scenario.configspace, log_y=True, instance_features=scenario.instance_features, seed=scenario.seed
-        ),
-        runhistory_encoder=RunHistoryLogScaledEncoder(scenario),
-        acquisition_function=EI(log=True),
+        model=_Forest(space, n_trees=10, instance_features=scenario.instance_features, seed=seed, n_jobs=1),
+        runhistory_encoder=RunHistoryLogEncoder(scenario),
         acquisition_maximizer=LocalAndSortedRandomSearch(
-            scenario.configspace, challengers=200, max_steps=4, local_search_iterations=3, seed=scenario.seed
+            space, challengers=500, max_steps=8, local_search_iterations=4, seed=seed
         ),
-        config_selector=ConfigSelector(scenario, retrain_after=12),
-        random_design=facade.get_random_design(scenario, probability=0.3),
+        config_selector=ConfigSelector(scenario, retrain_after=8),
+        random_design=facade.get_random_design(scenario, probability=0.2),
         initial_design=design,
         logging_level=False,
         overwrite=True,
