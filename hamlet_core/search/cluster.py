@@ -71,6 +71,7 @@ class ClusterPool:
         self._warnings = SimpleQueue[str]()
         self._tasks = asyncio.PriorityQueue[_Task]()
         self._shared, self._sharing, self._scattering = b"", asyncio.Event(), asyncio.Lock()
+        self._client: Any = None
         self._scattered: Any = None
         self._opened = Future[None]()
         self._loop = asyncio.new_event_loop()
@@ -123,7 +124,7 @@ class ClusterPool:
         self._opened.set_exception(HamletError(reason))
 
     async def _connect(self) -> None:
-        self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+        self._client = distributed.Client(  # type: ignore[no-untyped-call]
             self._url, timeout=_CONNECTING, asynchronous=True, set_as_default=False, direct_to_workers=False
         )
         try:
@@ -192,8 +193,9 @@ class ClusterPool:
                     for _ in range(host.lanes):
                         group.create_task(self._lane(address, host))
             finally:
-                with suppress(Exception):
-                    await asyncio.wait_for(there(station.leave, self._token), _LEAVING)
+                if address in self._hosts:
+                    with suppress(Exception):  # its lease will end it
+                        await asyncio.wait_for(there(station.leave, self._token), _LEAVING)
         except* HamletError as errors:
             host.fault = str(errors.exceptions[0])
         except* Exception as errors:

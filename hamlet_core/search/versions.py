@@ -24,15 +24,15 @@ async def difference(there: Callable[..., Awaitable[str]]) -> str | None:
     python, own = await there(platform.python_version), platform.python_version()
     if python.split(".")[:2] != own.split(".")[:2]:
         return f"has Python {python}, not {own}"
-    packages = (*_NEEDED, *_OPTIONAL)
-    found = dict(zip(packages, await asyncio.gather(*map(theirs, packages)), strict=True))
+    wanted = {package: ours for package in (*_NEEDED, *_OPTIONAL) if (ours := _ours(package))}
     faults = []
-    for package in packages if found["hamletc"] else ["hamletc"]:
-        other, ours = found[package], _ours(package)
-        if ours and other and other != ours:
+    for (package, ours), other in zip(wanted.items(), await asyncio.gather(*map(theirs, wanted)), strict=True):
+        if other and other != ours:
             faults.append(f"has {package} {other}, not {ours}")
-        elif ours and not other and package in _NEEDED:
+        elif not other and package in _NEEDED:
             faults.append(f"lacks {package} {ours}")
+            if package == "hamletc":  # which brings the rest
+                break
     return ", and ".join(faults) or None
 
 
