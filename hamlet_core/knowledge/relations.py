@@ -83,6 +83,9 @@ def relations_from(
     dated = type(horizon) is Compound
     kinds = [(stated.term.name, key[1]) for key, stated in values.chosen.items() if key[0] == "column"]
     banned = {name for (name,) in said.get("forbidden_primitive", ())}
+    # A caller with a data frame replaces `dataset`, and may not say what its target is called.
+    former = {name_of(old.term.args[1]) for _, old in values.replaced if old.term.name == "dataset"}
+    former -= {data.target} if data else set()
     return Relations(
         tuple(sorted(tables, key=lambda table: (table.name != MAIN, table.name))),
         tuple(sorted(Link(*link) for link in said.get("link", ()))),
@@ -90,7 +93,7 @@ def relations_from(
         dated if horizon else None,
         tuple(sorted((name, kind) for name, kind in said.get("primitive", ()) if name not in banned)),
         data.target if data else None,
-        tuple(sorted(settings.ignored)),
+        tuple(sorted(settings.ignored | former)),
         column if kind == "group" else None,
         tuple(sorted(name for kind, name in kinds if kind == "categorical")),
         tuple(sorted(name for kind, name in kinds if kind == "numeric")),

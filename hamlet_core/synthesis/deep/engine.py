@@ -1,5 +1,6 @@
 """Computing features. Each row brings its cutoff along every link, and meets only the rows that lie before it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
@@ -10,7 +11,6 @@ import pandas as pd
 
 from hamlet_core.data.cells import Floats, Indices
 from hamlet_core.data.transform import LARGEST, Warn
-from hamlet_core.errors import DataError
 from hamlet_core.knowledge.primitives import PRIMITIVES
 from hamlet_core.knowledge.relations import MAIN, Relations
 from hamlet_core.synthesis.deep.entities import blaming, own_values
@@ -19,8 +19,10 @@ from hamlet_core.synthesis.deep.groups import Groups, Summary, portions, ranges
 from hamlet_core.synthesis.deep.joins import Join, join
 from hamlet_core.synthesis.deep.tables import Rows, Schema
 
-MOST_PAIRS = 200_000_000  # of a cutoff and a row, where running totals cannot serve
+MOST_PAIRS = 10_000_000  # of a cutoff and a row, where running totals cannot serve
+_PAIRS_FOR_EACH_ROW = 50  # or so many, if that is more
 _CELLS_AT_ONCE = 2**25
+_DAY = 86_400
 _END_OF_TIME = np.finfo(np.float64).max
 _EXTREMES = {"time_since_last": "max", "time_since_first": "min"}
 _ZERO_IF_NONE = ("count", "sum", "distinct")
@@ -55,7 +57,8 @@ class Engine:
     ) -> None:
         self.relations, self.schemas, self.tables, self.asked, self.warn = relations, schemas, tables, asked, warn
         self.timed = asked.times is not None
-        self._pairs = 0
+        self.costly: set[Feature] | None = None  # where this is a set, features past the limit go there, uncomputed
+        self._pairs = Counter[Feature]()
         self._joins: dict[tuple[int, Rows, Rows], Join] = {}
         self._children, self._times, self._settled = cache(self._sort), cache(self._dawn), cache(self._settling)
 
@@ -68,10 +71,10 @@ class Engine:
             found = self._values(features, _At(MAIN, self.asked, rows, cutoffs))
         matrix = np.empty((len(rows), len(features)), order="F")
         for at, feature in enumerate(features):
-            values = found[feature]
+            values = found.pop(feature)
             if self.asked.times is not None and any(part.how in CLOCKED for part in feature.parts()):
                 values = (self.asked.times[rows] - values) / (
-                    86400 if self.schemas[MAIN]["time"]["kind"] == "date" else 1
+                    _DAY if self.schemas[MAIN]["time"]["kind"] == "date" else 1
                 )
             matrix[:, at] = values
         return matrix
@@ -138,11 +141,10 @@ class Engine:
             last, sizes = ends[seen[first]], (ends - starts)[seen[first]]
             # Rows whose features no cutoff changes are computed once, however many groups they are in.
             pieces = np.minimum(sizes, np.diff(last, prepend=0)) if fixed else sizes
-            if not fixed:
-                self._spend(sizes, some[0])
-            columns = {feature: np.empty(len(sizes) + 1) for feature in some}
+            columns = {feature: np.full(len(sizes) + 1, np.nan) for feature in some}
             name = self.relations.links[link].child
-            for part in () if not len(sizes) else [slice(0, len(sizes))] if fixed else portions(sizes):
+            wanted = len(sizes) and (fixed or self._affords(some, sizes, self.tables[name]))
+            for part in () if not wanted else [slice(0, len(sizes))] if fixed else portions(sizes):
                 rows = children.rows[ranges((last - pieces)[part], pieces[part])]
                 until = (
                     np.broadcast_to(_END_OF_TIME, len(rows)) if fixed else np.repeat(cutoffs[first][part], sizes[part])
@@ -166,24 +168,26 @@ class Engine:
             for source, some in batch:
                 summary = Summary(groups, inputs[source])
                 for feature in some:
-                    yield feature, self._summarise(feature, summary, groups)
+                    yield feature, self._summarise(feature, summary, groups, below.table)
 
-    def _summarise(self, feature: Feature, summary: Summary, groups: Groups) -> Any:
+    def _summarise(self, feature: Feature, summary: Summary, groups: Groups, table: Rows) -> Any:
         function = (lambda values: values.median()) if feature.how == "median" else PRIMITIVES[feature.how].function
         if function is None:
             return getattr(summary, _EXTREMES.get(feature.how, feature.how))
-        if groups.nested:
-            self._spend(groups.sizes, feature)
+        if groups.nested and not self._affords([feature], groups.sizes, table):
+            return np.nan
         with blaming(feature):
             return summary.apply(function)
 
-    def _spend(self, sizes: Indices, feature: Feature) -> None:
-        self._pairs += int(sizes.sum())
-        if self._pairs > MOST_PAIRS:
-            raise DataError(
-                f"{feature.name} differs for each row's time, and would take over {MOST_PAIRS:,} pairs of a time and a "
-                f"related row; lower the `depth` of `dfs`, or add `forbidden_primitive({feature.how}).`"
-            )
+    def _affords(self, features: list[Feature], sizes: Indices, table: Rows) -> bool:
+        """Meeting rows anew at each cutoff takes quadratic time where one parent has many of both."""
+        for feature in features:
+            self._pairs[feature] += int(sizes.sum())
+        most = max(MOST_PAIRS, _PAIRS_FOR_EACH_ROW * table.size)
+        if self.costly is None or max(self._pairs[feature] for feature in features) <= most:
+            return True
+        self.costly.update(features)
+        return False
 
     def _sort(self, link: int, parent: Rows | None) -> _Children:
         name, joined = self.relations.links[link].child, self.join(link, parent=parent)
@@ -203,7 +207,10 @@ class Engine:
         table = self.tables[name]
         if table.times is None or not self.timed:
             return np.broadcast_to(-np.inf, table.size)
-        return np.where(np.isnan(table.times), np.inf, table.times)
+        times = table.times
+        if self.schemas[name]["daily"]:  # an order dated today may have come after a review at ten
+            times = times + (times % _DAY == 0) * (_DAY - 1e-3)
+        return np.where(np.isnan(times), np.inf, times)
 
     def _dawn(self, name: str, came: int | None, seen: frozenset[str] = frozenset()) -> Floats:
         """The same, but a static row is no older than those that it links to: an item is not known before its order."""

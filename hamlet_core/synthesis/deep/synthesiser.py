@@ -1,19 +1,20 @@
 """From the rules and the tables to features."""
 
 from collections.abc import Collection, Mapping
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hamlet_core.data.cells import Floats, Indices
+from hamlet_core.data.names import listed
 from hamlet_core.data.transform import Warn
 from hamlet_core.errors import DataError
 from hamlet_core.knowledge.relations import MAIN, Relations
 from hamlet_core.synthesis.deep.blueprint import Blueprint, about, refuse_unknown, told
 from hamlet_core.synthesis.deep.engine import Engine
-from hamlet_core.synthesis.deep.features import list_features
+from hamlet_core.synthesis.deep.features import Feature, list_features
 from hamlet_core.synthesis.deep.tables import Schema, frame_of, keys_of, survey_table
 
 
@@ -50,8 +51,14 @@ def synthesise(
     features = list_features(relations, schemas)
     if present is not None:
         features = (f for f in features if f.name not in present and (f.path or not f.how.startswith("<")))
-    blueprint = Blueprint(relations, schemas, ()).keeping(list(islice(features, relations.max_features)))
-    return blueprint, engine.compute(blueprint.features, np.arange(len(frame)) if rows is None else rows)
+    chosen, costly = list(islice(features, relations.max_features)), set[Feature]()
+    engine.costly = costly
+    matrix = engine.compute(chosen, np.arange(len(frame)) if rows is None else rows)
+    kept = [costly.isdisjoint(feature.parts()) for feature in chosen]
+    if dropped := [feature.name for feature, is_kept in zip(chosen, kept, strict=True) if not is_kept]:
+        warn(f"Left out {listed(dropped, 3)}: each row's time would need another pass over too many related rows.")
+        chosen, matrix = list(compress(chosen, kept)), matrix[:, kept]
+    return Blueprint(relations, schemas, ()).keeping(chosen), matrix
 
 
 def _refuse_mixed_times(relations: Relations, schemas: Mapping[str, Schema]) -> None:

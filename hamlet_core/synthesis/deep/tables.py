@@ -26,7 +26,8 @@ _MOST_LEVELS = 8  # of one column get an indicator
 _GLANCE = 1000  # rows
 
 # How a table was read in training, as plain data. "columns" has a plan for each column that may become a feature,
-# "time" one for the time column, and "keys" the header of each key by its name in the rules.
+# "time" one for the time column, and "keys" the header of each key by its name in the rules. "daily" says that the
+# times are dates with no time of day.
 Schema = dict[str, Any]
 
 
@@ -92,9 +93,10 @@ def survey_table(table: Table, frame: pd.DataFrame, relations: Relations, warn: 
             cells[name] = _cells(column, frame[name], warn if table.name != MAIN else lambda _: None)
     cells |= {name: _key_words(frame[name]) for name in plans if name in linking}
     separator = frame.attrs.get("separator")
-    schema = {"columns": plans, "time": time and _plan(time), "keys": keys, "headers": headers}
+    schema: Schema = {"columns": plans, "time": time and _plan(time), "keys": keys, "headers": headers}
     schema["marks"] = {separator: mark} if separator and mark else {}
     times = _finite(time.cells) if time and isinstance(time.cells, Parsed) else None
+    schema["daily"] = times is not None and schema["time"]["kind"] == "date" and not (times % 86_400 > 0).any()
     return schema, Rows(len(frame), cells, {name: frame[header] for name, header in keys.items()}, times)
 
 

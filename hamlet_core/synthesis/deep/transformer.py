@@ -43,12 +43,23 @@ class DeepFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Decide which features there are. Of `y` only the name is used: no feature reads a column called that."""
-        self._fit(X, y, rows=np.arange(0))
+        self.fit_transform(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """The same as `fit` and then `transform`, with one reading of the tables."""
-        return self._fit(X, y, rows=None)
+        frame, given = self._frame(X, True), dict(self.tables or {})
+        with as_input_errors():
+            relations = self._relations()
+            if (name := getattr(y, "name", None)) is not None:
+                named = {"ignored": (*relations.ignored, str(name))} if relations.target else {"target": str(name)}
+                relations = relations._replace(**named)
+            self.blueprint_, matrix = synthesise(relations, frame, given, warnings.warn)
+        paths = {table.name: table.path for table in relations.tables}
+        # A link that leads back to the main table finds the rows of `fit` there, not those being transformed.
+        loops = relations.tables[0].time and relations.links
+        self.sources_ = paths | {MAIN: frame if loops else None} | given
+        return matrix
 
     def transform(self, X: Any, tables: Mapping[str, Any] | None = None) -> Any:
         """The features of these rows. `tables` are fresh ones, to be read in place of those of `fit`."""
@@ -65,20 +76,6 @@ class DeepFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
-
-    def _fit(self, X: Any, y: Any, rows: Any) -> Any:
-        frame, given = self._frame(X, True), dict(self.tables or {})
-        with as_input_errors():
-            relations = self._relations()
-            if (name := getattr(y, "name", None)) is not None:
-                named = {"ignored": (*relations.ignored, str(name))} if relations.target else {"target": str(name)}
-                relations = relations._replace(**named)
-            self.blueprint_, matrix = synthesise(relations, frame, given, warnings.warn, rows)
-        paths = {table.name: table.path for table in relations.tables}
-        # A link that leads back to the main table finds the rows of `fit` there, not those being transformed.
-        loops = relations.tables[0].time and relations.links
-        self.sources_ = paths | {MAIN: frame if loops else None} | given
-        return matrix
 
     def _frame(self, X: Any, fitting: bool) -> pd.DataFrame:
         if hasattr(X, "columns") and not fitting and hasattr(self, "feature_names_in_"):

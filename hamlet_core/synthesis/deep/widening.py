@@ -71,7 +71,7 @@ def widened(dataset: "Dataset", survey: Survey, relations: Relations, from_file:
     fingerprint = hashlib.sha256(json.dumps([dataset.fingerprint, layout]).encode() + b"".join(digests))
     return replace(
         dataset,
-        X=np.ascontiguousarray(np.hstack([dataset.X, matrix])),
+        X=np.concatenate([dataset.X, matrix], axis=1, out=np.empty((len(matrix), layout.own + len(ranks)))),
         deep=Deep(blueprint, layout, dataset.fingerprint),
         fingerprint=fingerprint.hexdigest(),
         notes=(*dataset.notes, *_notes(blueprint)),
