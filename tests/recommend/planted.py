@@ -1,7 +1,10 @@
 """Runs with chosen scores, written to a real store."""
 
 from hamlet_core.api import analyze
+from hamlet_core.recommend import storage
+from hamlet_core.recommend.records import VERIFIED, Finding, read_statements
 from hamlet_core.search.conditions import conditions_of
+from hamlet_core.search.leaderboard import comparable_runs
 from hamlet_core.search.records import Estimate, Member, Run, Summary, Trial
 from hamlet_core.search.store import Store, store_path
 from hamlet_core.space.configuration import Configuration, Stage
@@ -26,6 +29,14 @@ def plant(path, trials, *, labels=(), outcomes=None, finished=True):
             estimate = Estimate(best.score - 0.02, best.score - 0.05, best.score, "bootstrap")
             summary = Summary(best.id, (Member(best.id, 1),), best.score, estimate, 0.5, "the commonest class", None)
             store.end_run(run._replace(seconds=len(stored), summary=summary), outcomes)
+
+
+def advise(path, *conclusions):
+    """Findings as if the latest run had verified them, each with a smaller gain than the one before."""
+    analysis = analyze(path)
+    run, terms = comparable_runs(analysis)[-1], (read_statements(f"{text}.")[0] for text in conclusions)
+    findings = [Finding(term, VERIFIED, 1, "Verified", 0.3 - n / 100, (0.1, 0.4)) for n, term in enumerate(terms)]
+    storage.store_tested(analysis, run.fingerprint, storage.Tested(findings, run.id, 0))
 
 
 SPACE = """step(normalization). step(features). step(rebalancing). step(classification).

@@ -1,15 +1,13 @@
 import json
-import subprocess
-import sys
 from itertools import permutations
 
 import pytest
 
 from hamlet_core.api import analyze
-from hamlet_core.recommend.advice import refresh_advice
-from hamlet_core.recommend.storage import advice_stamp, stored_advice
+from hamlet_core.search.run import RunOptions, run_search
 from tests.recommend.planted import SPACE, TRIALS, plant
 
+PAPER = "--method", "paper"
 MINED = [
     "forbidden([rebalancing], dt)",
     "mandatory([features, normalization], knn)",
@@ -29,21 +27,21 @@ def rules(tmp_path):
 
 
 def listed(hamletc, *arguments):
-    result = hamletc("recommend", *arguments, "--json")
+    result = hamletc("recommend", *PAPER, *arguments, "--json")
     assert result.status == 0, result.err
     return {rule["conclusion"]: rule for rule in json.loads(result.out)}
 
 
 def test_lists_the_rules_and_says_that_they_are_untested(hamletc, rules):
     path = rules()
-    found = listed(hamletc, path, "--method", "paper")
+    found = listed(hamletc, path)
     assert list(found) == MINED
     assert [(r["support"], r["removed"], r["gain"]) for r in found.values()] == [
         (1, 11, None),
         (2 / 3, 8, None),
         (2 / 3, 4, None),
     ]
-    result = hamletc("recommend", path)
+    result = hamletc("recommend", *PAPER, path)
     assert "seen in 2 of 3 knn trials with balanced_accuracy from 0.7 to 1" in result.out
     assert "not tested" in result.err
     assert path.read_text() == SPACE
@@ -55,7 +53,7 @@ def test_applies_once(hamletc, rules):
     once = path.read_text()
     assert all(once.count(f":=> {conclusion}.") == 1 for conclusion in MINED)
     assert hamletc("check", path, "--strict").status == 0
-    assert "unchanged" in hamletc("recommend", path, "--apply", "--all").err
+    assert "unchanged" in hamletc("recommend", *PAPER, path, "--apply", "--all").err
     assert path.read_text() == once
     assert listed(hamletc, path) == {}
     assert all(rule["known"] for rule in listed(hamletc, path, "--all").values())
@@ -63,23 +61,23 @@ def test_applies_once(hamletc, rules):
 
 def test_a_clashing_rule_is_applied_only_when_picked(hamletc, rules):
     path = rules("mine :=> mandatory([rebalancing], dt).\n")
-    assert "clashes with `mine` (rules.hamlet:6)" in hamletc("recommend", path, "--apply").out
+    assert "clashes with `mine` (rules.hamlet:6)" in hamletc("recommend", *PAPER, path, "--apply").out
     assert MINED[0] not in path.read_text() and MINED[1] in path.read_text()
-    assert hamletc("recommend", path, "--apply", "--pick", "1").status == 0
+    assert hamletc("recommend", *PAPER, path, "--apply", "--pick", "1").status == 0
     assert analyze(path).space.counts("dt").undecided == 16
 
 
 def test_a_picked_rule_may_not_empty_the_space(hamletc, rules):
     path = rules("only([dt]). mine :=> mandatory([rebalancing], dt).\n")
     before = path.read_text()
-    result = hamletc("recommend", path, "--all", "--apply", "--pick", "1")
+    result = hamletc("recommend", *PAPER, path, "--all", "--apply", "--pick", "1")
     assert result.status == 1 and "would leave no accepted pipeline" in result.err
     assert path.read_text() == before
 
 
 @pytest.mark.parametrize("options", [["--pick", "1"], ["--apply", "--pick", "4"], ["--apply", "--pick", "0"]])
 def test_wrong_calls(hamletc, rules, options):
-    assert hamletc("recommend", rules(), *options).status == 2
+    assert hamletc("recommend", *PAPER, rules(), *options).status == 2
 
 
 def test_warns_of_a_rule_against_the_best_pipeline(hamletc, rules):
@@ -107,53 +105,13 @@ def test_ten_are_listed_and_the_rest_on_demand(hamletc, rules):
 )
 def test_says_why_it_cannot_apply(hamletc, rules, text, trials, reason):
     path = rules(text, trials)
-    result = hamletc("recommend", path, "--apply")
+    result = hamletc("recommend", *PAPER, path, "--apply")
     assert (result.status, result.out) == (1, "")
     assert reason in result.err
-    assert refresh_advice(analyze(path)) == []
-
-
-def test_stored_advice_follows_the_rules_and_lapses_with_the_settings(hamletc, rules):
-    path = rules()
-    assert (stored_advice(analyze(path)), advice_stamp(analyze(path))) == ([], None)
-    assert refresh_advice(analyze(path)) == stored_advice(analyze(path)) != []
-    assert advice_stamp(analyze(path))
-    path.write_text(SPACE + "forbidden([rebalancing], classification).")
-    assert [one.conclusion for one in stored_advice(analyze(path))] == MINED[1:]
-    path.write_text(SPACE + "metric(accuracy).")
-    assert stored_advice(analyze(path)) == []
-    assert "under other settings" in hamletc("recommend", path).err
-    plant(path, TRIALS[:1])
-    assert stored_advice(analyze(path)) == []
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [(MINED[0], "budget(5)"), ('"format": 1', '"format": 2'), ("{", "["), ('"support"', '"other"')],
-)
-def test_a_damaged_advice_file_counts_as_absent(rules, old, new):
-    path = rules()
-    refresh_advice(analyze(path))
-    stored = path.parent / ".hamlet" / "rules.hamlet.advice.json"
-    stored.write_text(stored.read_text().replace(old, new))
-    assert stored_advice(analyze(path)) == []
-
-
-def test_reading_advice_needs_no_numerical_library(rules):
-    path = rules()
-    refresh_advice(analyze(path))
-    script = """import sys
-from hamlet_core.api import analyze
-from hamlet_core.recommend import insertion, storage
-analysis = analyze(sys.argv[1])
-print(insertion.insertion(analysis, storage.stored_advice(analysis)).text.count(":=>"), "numpy" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", script, path], text=True).split() == ["3", "False"]
 
 
 def test_after_a_real_run(hamletc, example):
-    assert hamletc("run", example, "--trials", "8", "--jobs", "1").status == 0
-    stored = [one.conclusion for one in stored_advice(analyze(example))]
-    assert stored and stored == list(listed(hamletc, example, "--apply"))
+    run_search(analyze(example, trials=8), RunOptions(jobs=0))
+    assert listed(hamletc, example, "--apply")
     assert hamletc("check", example, "--strict").status == 0
     assert hamletc("fmt", example, "--check").status == 0

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from hamlet_core.syntax.terms import quote
-from tests.recommend.planted import SPACE, TRIALS, plant
+from tests.recommend.planted import SPACE, TRIALS, advise, plant
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 OFFLINE = [
@@ -27,6 +27,7 @@ def page(hamletc, tmp_path):
     path.write_text(f"{SPACE}step({odd}). operator({odd}, minmax). odd :=> forbidden([{odd}], dt).")
     trials = [*TRIALS, ([MARKUP], "knn", 0.9), (["rebalancing"], "knn", MARKUP)]
     plant(path, trials, labels=(MARKUP, "long" * 40), outcomes=([0, 0, 0, 1], [0, 0, 1, 1]))
+    advise(path, "forbidden([rebalancing], dt)")
     assert hamletc("report", path, "-o", output).status == 0
     # Playwright's event loop would disturb the asynchronous tests, so it does not outlive a test.
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE) as browser:

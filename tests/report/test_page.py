@@ -59,12 +59,12 @@ def test_a_run_in_which_everything_failed(report, path):
     assert "1 × it ran out of memory" in report(path)
 
 
-def test_regression_shows_residuals_and_why_there_is_no_advice(report, path):
+def test_regression_shows_residuals_and_that_there_is_no_advice(report, path):
     rules = "step(regression). operator(regression, dt). metric(neg_mean_squared_error)."
     path.write_text(rules)
     plant(path, [([], "dt", -2.5)], outcomes=([1, 2, 6], [2, 2, 4]))
     page = report(path)
-    assert "Mean absolute error 1.0000" in page and "is not on that scale" in page
+    assert "Mean absolute error 1.0000" in page and "No new rule has passed its test" in page
 
 
 def test_size_is_bounded(report, path):
