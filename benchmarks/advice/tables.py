@@ -10,12 +10,12 @@ from numpy.random import Generator
 from hamlet_core.search.formulas import Array
 from hamlet_core.space.constraints import Constraint
 
-# Small enough to try every configuration on fresh data. It has no constraint, so every rule is news.
+# Small enough to try every configuration on fresh data. It has no constraint, so every rule is news. It has no
+# quantile bins, which would stand in for scaling and so make two of the planted truths untrue.
 SPACE = """
 step(normalization). operator(normalization, standard). operator(normalization, minmax).
-step(discretization). operator(discretization, kbins).
-hyperparameter(kbins, n_bins, choice). domain(kbins, n_bins, [4]).
-hyperparameter(kbins, encode, choice). domain(kbins, encode, ["ordinal"]).
+step(discretization). operator(discretization, binarizer).
+hyperparameter(binarizer, threshold, choice). domain(binarizer, threshold, [0.5]).
 step(features). operator(features, pca).
 hyperparameter(pca, n_components, choice). domain(pca, n_components, [2]).
 step(TASK). operator(TASK, knn). operator(TASK, lr). operator(TASK, dt).
@@ -24,6 +24,8 @@ hyperparameter(lr, "C", choice). domain(lr, "C", [0.01, 1.0, 100.0]).
 hyperparameter(dt, max_depth, randint). domain(dt, max_depth, [1, 6]).
 dataset("table.csv", "y").
 """
+
+_OFFSET = 5  # nor can a threshold stand in for scaling, where the columns are not centred
 
 Draw = Callable[[Generator, int], tuple[Array, Array]]  # so many rows, and the signal in each
 
@@ -73,7 +75,7 @@ def _matters(rng: Generator) -> tuple[Constraint, Draw]:
 
     def draw(rng: Generator, rows: int) -> tuple[Array, Array]:
         z = rng.normal(size=(rows, len(scales)))
-        return z * scales, signal(z)
+        return (z + _OFFSET) * scales, signal(z)
 
     return Constraint("mandatory", ("normalization",), "knn"), draw
 
@@ -97,7 +99,7 @@ def _order(rng: Generator) -> tuple[Constraint, Draw]:
     def draw(rng: Generator, rows: int) -> tuple[Array, Array]:
         z = rng.normal(size=(rows, 2))
         seen = np.repeat(z, copies, axis=1) + 0.3 * rng.normal(size=(rows, 2 * copies))
-        return np.column_stack([seen, rng.normal(size=(rows, others))]) * scales, signal(z)
+        return (np.column_stack([seen, rng.normal(size=(rows, others))]) + _OFFSET) * scales, signal(z)
 
     return Constraint("mandatory_order", ("normalization", "features"), "knn"), draw
 

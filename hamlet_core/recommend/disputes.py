@@ -31,10 +31,14 @@ def _disputes(analysis: Analysis, most: int) -> Iterator[Dispute]:
     for ways in islice((ways for ways in open_conflicts(analysis) if len(ways) == 2), 2 * most):
         one, other = (settled(analysis, way) for way in ways)
         # A conflict about what is declared leads to another space, on which nothing can be compared.
-        if one.space.declared == other.space.declared == analysis.space.declared:
+        if _declared(one.space) == _declared(other.space) == _declared(analysis.space):
             sides = _side(one.space, other.space), _side(other.space, one.space)
             if all(side.within for side in sides):
                 yield Option(ways[0], sides[0], one.ok), Option(ways[1], sides[1], other.ok)
+
+
+def _declared(space: Space) -> object:
+    return space.task, space.operators, space.domains, space.implementations
 
 
 def _side(own: Space, other: Space) -> Side:

@@ -6,7 +6,8 @@ A test is a generator. It yields each configuration whose score it lacks, and re
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
-from math import sqrt
+from math import inf, sqrt
+from statistics import fmean
 from typing import NamedTuple
 
 from hamlet_core.recommend.disputes import Dispute, disputes
@@ -17,12 +18,14 @@ from hamlet_core.recommend.screening import implies
 from hamlet_core.recommend.sides import Side, added, counterparts, dropped, fitted, with_learner, with_value
 from hamlet_core.search.records import Trial
 from hamlet_core.search.starts import starting_points
+from hamlet_core.search.traits import cost
 from hamlet_core.space.configuration import Configuration
 
 Test = Generator[Configuration, None, Finding | None]
 Pair = tuple[Trial, Trial | None]  # None for a counterpart that cannot be fitted at all
 
 _MOST_DISPUTES = 5
+_CHEAP = 0.05  # modelled seconds
 _FEWEST_PROBES = 4  # that must fit into the time; a costlier configuration is not begun
 
 
@@ -56,6 +59,7 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
     looks = (len(candidates) + len(open_ones)) * len(lab.entries)
     waiting = [*(_settle(lab, dispute, looks) for dispute in open_ones), *tests]
     longest = (allowance.due - time.time()) * lab.bench.pool.size / _FEWEST_PROBES
+    dearest = _dearest(lab) if allowance.probes < inf else inf
     needs: dict[Test, Configuration] = {}
     refuted, skipped = set(), 0
 
@@ -78,7 +82,8 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
                 elif test in tests:
                     refuted.add(tests[test].conclusion)
                 continue
-            if lab.seconds(needs[test]) > min(longest, allowance.due - time.time()):
+            is_slow = lab.seconds(needs[test]) > min(longest, allowance.due - time.time())
+            if is_slow or cost(needs[test], lab.shape) > dearest:
                 waiting.remove(test)
                 skipped += 1
             elif room > 0:
@@ -104,6 +109,12 @@ def favoured(lab: Lab, dispute: Dispute, looks: float) -> Finding | None:
     return Finding(first, VERIFIED, 1.0, evidence, difference.gain, interval, more=tuple(more))
 
 
+def _dearest(lab: Lab) -> float:
+    """The most that one fit may cost where the clock has no say: twice the average trial's, or the best trial's."""
+    costs = [cost(entry.configuration, lab.shape) for entry in lab.entries] or [0]
+    return max(_CHEAP, 2 * fmean(costs), 2 * costs[0])
+
+
 def _is_open(lab: Lab, side: Side, configuration: Configuration) -> bool:
     return side.holds(configuration) and lab.permits(configuration)
 
@@ -124,6 +135,8 @@ def _test(lab: Lab, candidate: Candidate, looks: float, known: Sequence[Finding]
     constraint, best = candidate.constraint, candidate.bases[0]
     if any(f.constraint.items and implies(lab.space, f.constraint, constraint) for f in known if not f.is_preference):
         return None
+    if not lab.is_clear([(best, None)], looks):
+        return None
     first = yield from _pair(lab, best, _variants(lab, candidate, best), sqrt(looks))
     if not first:
         return None
@@ -137,6 +150,8 @@ def _test(lab: Lab, candidate: Candidate, looks: float, known: Sequence[Finding]
                 return None
             pairs.append(second)
             break
+    if borrowed := _borrowed(lab, candidate):
+        yield borrowed
     rival = lab.best(candidate.broken.holds)
     difference = lab.difference(pairs)
     interval = difference.interval(looks)
@@ -179,6 +194,16 @@ def _variants(lab: Lab, candidate: Candidate, base: Trial) -> list[Configuration
     found = [one for one in found if side.holds(one)]
     runnable = list({lab.key(one): one for one in found if lab.can_run(one)}.values())
     return runnable or (found if kind in ("mandatory", "mandatory_order") else [])
+
+
+def _borrowed(lab: Lab, candidate: Candidate) -> Configuration | None:
+    """Steps can work together where neither does alone. So the learner also gets the best steps that break the rule."""
+    learner, region = candidate.bases[0].configuration.stages[-1], lab.space.allowed(candidate.algorithm)
+    for entry in (entry for entry in lab.entries if entry.eligible and candidate.constraint.items):
+        found = with_learner(entry.configuration, learner, region, lab.shape)
+        if candidate.broken.holds(found) and lab.can_run(found):
+            return None if lab.result(found) else found
+    return None
 
 
 def _retuned(start: Configuration, side: Side, restricted: tuple[str, ...]) -> Iterator[Configuration]:
