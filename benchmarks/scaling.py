@@ -31,7 +31,7 @@ from benchmarks.timing import HAMLETC, duration, print_table, process
 _SMALL = 5000  # rows
 _LARGE_BUDGET = 60
 _SAMPLING = 0.1  # seconds
-_BUSY = 0.05  # of its process's CPU time, which a thread must have to count as computing
+_BUSY = 0.05  # of its worker's CPU time since the first fit, which a thread must have to count as computing
 
 _SITE = """
 import os, sys, time
@@ -59,11 +59,12 @@ class Watch:
     peak: int = 0  # resident bytes, summed over the tree, so that shared libraries count in each process
     last_seen: dict[int, float] = field(default_factory=dict)  # by worker
     threads: dict[int, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))  # their CPU seconds
+    loading: dict[int, float] = field(default_factory=dict)  # each thread's CPU seconds before the first fit
     fits: list[tuple[float, float]] = field(default_factory=list)
     result: dict[str, Any] = field(default_factory=dict)
     trials: list[dict[str, Any]] = field(default_factory=list)
 
-    def sample(self, command: psutil.Process) -> None:
+    def sample(self, command: psutil.Process, site: Path) -> None:
         """Look at the command and its workers."""
         resident = 0
         for member in (command, *command.children(recursive=True)):
@@ -71,7 +72,9 @@ class Watch:
                 resident += member.memory_info().rss
                 if member is not command:
                     self.last_seen[member.pid] = time.time()
-                    self.threads[member.pid] |= {t.id: t.user_time + t.system_time for t in member.threads()}
+                    spent = {thread.id: thread.user_time + thread.system_time for thread in member.threads()}
+                    log = site / f"{member.pid}.fits"
+                    (self.threads[member.pid] if log.exists() and log.stat().st_size else self.loading).update(spent)
         self.peak = max(self.peak, resident)
 
     def shares(self, jobs: int) -> tuple[float, float]:
@@ -82,7 +85,7 @@ class Watch:
 
     def thread_counts(self) -> tuple[int, int]:
         """The most threads that one worker had, and the most that computed in one."""
-        spent = [list(threads.values()) for threads in self.threads.values()]
+        spent = [[cpu - self.loading.get(at, 0) for at, cpu in threads.items()] for threads in self.threads.values()]
         return max(map(len, spent)), max(sum(each > _BUSY * sum(times) for each in times) for times in spent)
 
 
@@ -102,7 +105,7 @@ def watch(rules: Path, *options: object) -> Watch:
             )
             while command.poll() is None:
                 with suppress(psutil.Error):
-                    seen.sample(command)
+                    seen.sample(command, site)
                 time.sleep(_SAMPLING)
         seen.ended = time.time()
         if command.returncode:
