@@ -4,7 +4,7 @@
 
 Without sharing, each candidate is built from the table on its own, and scored if its conditions hold. It either fits
 its steps again for each condition and for the model, as the paper's system does, or keeps them for its own use.
-All run in this process, on one thread, and must agree.
+All run in this process, on one thread, on a table that has been read, and must agree.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import duration, print_table, side_by_side
 from hamlet_core import Analysis, analyze, synthesize
-from hamlet_core.data.dataset import load_dataset
+from hamlet_core.data.dataset import Dataset, load_dataset
 from hamlet_core.data.folds import make_folds
 from hamlet_core.search.evaluation import Job, Problem, evaluate
 from hamlet_core.search.preconditions import needs_of
@@ -42,14 +42,13 @@ class Forgetful(Problem):
         yield None
 
 
-def with_sharing(analysis: Analysis) -> Scores:
+def with_sharing(analysis: Analysis, dataset: Dataset) -> Scores:
     """As `hamletc synth` does it."""
-    return {node.configuration: node.score for node in synthesize(analysis, jobs=0).pipelines}
+    return {node.configuration: node.score for node in synthesize(analysis, jobs=0, dataset=dataset).pipelines}
 
 
-def without_sharing(analysis: Analysis, kind: type[Problem]) -> Scores:
+def without_sharing(analysis: Analysis, dataset: Dataset, kind: type[Problem]) -> Scores:
     """The same candidates, each with a problem of its own."""
-    dataset = load_dataset(analysis.settings)
     problem = make_problem(analysis, dataset, make_folds(dataset, analysis.settings), make_builder(analysis))
     given = {part.name: getattr(problem, part.name) for part in fields(problem) if part.init}
     scores = {}
@@ -69,13 +68,14 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     analysis = analyze(RULES, data=args.data, target=args.target, plan=PLAN)
-    with_sharing(analyze(RULES, data=args.data, target=args.target, plan=PLAN[-1:]))  # pays for the imports
+    dataset = load_dataset(analysis.settings)
+    with_sharing(analysis, dataset)  # pays for the imports
     found: list[Scores] = []
     seconds = side_by_side(
         {
-            "Shared by all pipelines": lambda: found.append(with_sharing(analysis)),
-            "Kept within one pipeline": lambda: found.append(without_sharing(analysis, Problem)),
-            "Never kept": lambda: found.append(without_sharing(analysis, Forgetful)),
+            "Shared by all pipelines": lambda: found.append(with_sharing(analysis, dataset)),
+            "Kept within one pipeline": lambda: found.append(without_sharing(analysis, dataset, Problem)),
+            "Never kept": lambda: found.append(without_sharing(analysis, dataset, Forgetful)),
         },
         args.rounds,
     )

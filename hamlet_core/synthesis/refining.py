@@ -8,7 +8,7 @@ from random import Random
 from hamlet_core.compilation import Compilation
 from hamlet_core.search.evaluation import Job, Outcome
 from hamlet_core.search.moves import Moves
-from hamlet_core.search.preconditions import needs_of
+from hamlet_core.search.preconditions import Need, need_for, needs_of
 from hamlet_core.search.traits import Shape
 from hamlet_core.search.tuning import LocalSearch, is_open
 from hamlet_core.space.configuration import Configuration
@@ -17,7 +17,7 @@ from hamlet_core.space.region import Region
 from hamlet_core.synthesis.crew import Crew
 from hamlet_core.synthesis.growth import model_key, score
 from hamlet_core.synthesis.result import fitness
-from hamlet_core.synthesis.tree import Node, branching
+from hamlet_core.synthesis.tree import Node, asked_of, branching
 
 _NEAR_TRIES, _TRIES = 10, 150  # to find new values: near the best, and before a pipeline counts as tuned
 _REDRAWN_SHARE = 0.25  # of the trials, to cross the plateaus on which small steps find nothing
@@ -88,6 +88,10 @@ def refine(
         assert tuning.nodes[0].outcome
         return fitness(analysis, tuning.nodes[0].outcome)
 
+    def needs(configuration: Configuration) -> tuple[Need, ...]:
+        asked = enumerate(asked_of(space, stage, data_conditions) for stage in configuration.stages)
+        return tuple(need_for(at, condition) for at, conditions in asked for condition in conditions.values())
+
     while tunings and left and not crew.must_end:
         tunings.sort(key=standing, reverse=True)
         turns = {tuning: tuning.nodes[0].trials * rank for rank, tuning in enumerate(tunings, 1)}
@@ -96,7 +100,7 @@ def refine(
         ideas = {tuning: idea for tuning, idea in asked.items() if idea}
         tunings = [tuning for tuning in tunings if tuning in ideas or tuning not in asked]
         # New values change the data, so the conditions are asked again.
-        jobs = {t: Job(c, needs=needs_of(space, c) if data_conditions else ()) for t, (_, c) in ideas.items()}
+        jobs = {t: Job(c, needs=needs(c)) for t, (_, c) in ideas.items()}
         for tuning, result in crew.run(score, jobs).items():
             found = result if isinstance(result, Outcome) and result.state == "ok" else None
             tuning.tell(*ideas[tuning], found if found and fitness(analysis, found) > standing(tuning) else None)

@@ -19,12 +19,13 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.data.dataset import Dataset, load_dataset
 from hamlet_core.data.folds import make_folds
 from hamlet_core.errors import HamletError
+from hamlet_core.explanation.wording import counted
 from hamlet_core.search.budget import limits_of
 from hamlet_core.search.events import Listener, Progress, Remark
 from hamlet_core.search.pool import Pool, open_pool
 from hamlet_core.search.preparation import make_builder, make_problem
 from hamlet_core.search.traits import shape_of
-from hamlet_core.search.wording import counted, data_cautions, data_summary
+from hamlet_core.search.wording import data_cautions, data_summary
 from hamlet_core.syntax.terms import parts
 from hamlet_core.synthesis.crew import Crew
 from hamlet_core.synthesis.growth import grow

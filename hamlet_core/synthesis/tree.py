@@ -12,7 +12,7 @@ from hamlet_core.compilation import Compilation
 from hamlet_core.errors import LimitError
 from hamlet_core.explanation.wording import saying
 from hamlet_core.knowledge.conditions import Condition
-from hamlet_core.knowledge.rules import Rule
+from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.search.evaluation import Outcome
 from hamlet_core.search.scoring import mean_score
 from hamlet_core.search.starts import default_values
@@ -22,6 +22,7 @@ from hamlet_core.space.configuration import Configuration, Stage
 from hamlet_core.space.hierarchy import Place
 from hamlet_core.space.plans import levels
 from hamlet_core.space.requirements import binds, condition_in, is_met
+from hamlet_core.space.space import Space
 from hamlet_core.syntax.terms import name_of, parts, predicate
 from hamlet_core.syntax.tree import Kind
 
@@ -96,6 +97,15 @@ def branching(analysis: Compilation) -> dict[str, list[str]]:
     return found
 
 
+def asked_of(space: Space, stage: Stage, data_conditions: bool) -> dict[Claim, Condition]:
+    """The stage's conditions on data. No option lifts those of a policy."""
+    return {
+        claim: condition
+        for claim, condition in space.asked_of(stage).items()
+        if data_conditions or any(a.status and a.stated_by.origin is Origin.POLICY for a in claim.arguments)
+    }
+
+
 def sprout(analysis: Compilation, plan: Sequence[str], shape: Shape, data_conditions: bool = True) -> Node:
     """The tree of a sound plan, with each operator at its default values."""
     space, branches = analysis.space, branching(analysis)
@@ -121,7 +131,7 @@ def sprout(analysis: Compilation, plan: Sequence[str], shape: Shape, data_condit
                 condition = condition_in(space.constraints[claim])
                 if not condition.on_data and not is_met(space.hierarchy, condition, earlier):
                     node.object(Objection(f"requires {condition}", claim.best.stated_by, claim.status))
-        node.asked = space.asked_of(stage) if data_conditions else {}
+        node.asked = asked_of(space, stage, data_conditions)
         if not node.is_model or node.state == "cut":
             return
         assert stage.operator

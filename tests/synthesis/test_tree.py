@@ -98,6 +98,14 @@ def test_a_defeated_precondition_does_nothing_and_an_undecided_one_keeps_from_wi
     assert (chain(result.best), knn.status) == ("lda", Status.UNDECIDED) and knn.score > lda.score
 
 
+def test_only_a_policys_conditions_on_data_cannot_be_left_aside(rules, tmp_path):
+    (tmp_path / "policy.hamlet").write_text("requires(lda, min_rows(1000)).")
+    analysis = analyze(
+        rules("requires(knn, min_rows(1000))."), policy=tmp_path / "policy.hamlet", plan=["classification"]
+    )
+    assert chains(synthesize(analysis, jobs=0, data_conditions=False)) == {"knn"}
+
+
 def test_a_pipeline_under_a_floor_cannot_win(grown):
     result = grown("lda", "at_least(roc_auc, 0.99).")
     assert "under a floor" in str(result)
