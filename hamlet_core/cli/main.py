@@ -1,6 +1,8 @@
 """The entry point. It imports only the subcommand that was asked for, to start quickly."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,9 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
+    if argv is None:  # the process is ours; collecting while libraries load, and at exit, finds next to nothing
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # whatever the locale, as in the files that we write
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

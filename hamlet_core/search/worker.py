@@ -1,6 +1,7 @@
 """The program of a worker process. It ends when its parent does, however that comes about."""
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -22,10 +23,13 @@ def serve() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    gc.disable()  # the libraries make many objects as they load, and no garbage
     import_module("hamlet_core.search.evaluation")  # while the parent reads the table
     inbox = SimpleQueue[Any]()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     shared, answer = inbox.get(), True
+    gc.freeze()
+    gc.enable()
     while True:
         pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
         answers.flush()
