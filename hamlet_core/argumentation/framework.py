@@ -45,7 +45,7 @@ class Framework:
         self.undercutters: dict[str, list[Claim]] = {}  # by the label that they name
         self._find_conflicts(conflicts, dict.fromkeys(declared))
         self.ordering = Ordering(preferences, (a for claim in self.rivals for a in claim.arguments))
-        _Labeller(self).run()
+        Labeller(self, self.ordering).record()
 
     @cached_property
     def arguments(self) -> list[Argument]:
@@ -108,25 +108,44 @@ class Framework:
                 self.one_way.setdefault(claims[other], []).append(claims[one])
 
 
-class _Labeller:
+class Labeller:
     """Turns the disputed part of a framework into supports. What nothing disputes stays accepted.
 
     Attackers are gathered under shared nodes, so that many rules against many need no edge per pair.
     """
 
-    def __init__(self, framework: Framework) -> None:
+    def __init__(self, framework: Framework, ordering: Ordering) -> None:
+        """Another ordering than the framework's own tells what would follow from other preferences."""
         self.framework = framework
+        self.ordering = ordering
         self.supports: list[Support[Hashable]] = [(_ALWAYS, (), ())]
         self.nodes: dict[Hashable, Hashable] = {}  # for each argument, claim or set of attackers seen so far
         self.by_strength: dict[Claim, tuple[int, dict[int, list[Argument]]]] = {}
+        self.disputed = self._disputed()
+        self._build()
+        self.labels = label(self.supports)
 
-    def run(self) -> None:
+    def record(self) -> None:
+        """Give each argument and claim its status."""
+        labels, nodes = self.labels, self.nodes
+        for argument in self.disputed:
+            argument.status = labels[nodes[argument]]
+        strands = (node for node in nodes if type(node) is Claim)
+        for claim in {*strands, *(argument.claim for argument in self.disputed)}:
+            claim.status = max(map(_status, claim.arguments))
+
+    def node(self, premise: Claim | Argument) -> Hashable:
+        """The node that stands for an argument, or for any argument of a claim."""
+        if node := self.nodes.get(premise):
+            return node
+        return self._any_argument(premise, premise.arguments) if type(premise) is Claim else _ALWAYS
+
+    def _build(self) -> None:
         framework, nodes = self.framework, self.nodes
-        rivals, one_way, strength = framework.rivals, framework.one_way, framework.ordering.strength
-        disputed = self._disputed()
+        rivals, one_way, strength = framework.rivals, framework.one_way, self.ordering.strength
         # Arguments that are built alike and attacked alike share the first one's node.
         kinds: dict[tuple[Claim, int, tuple[Claim, ...], tuple[Derivation, ...]], Argument] = {}
-        for argument in disputed:
+        for argument in self.disputed:
             claim = argument.claim
             rebuttable = argument.last and (claim in rivals or claim in one_way)
             rank = _FIRM if not rebuttable else strength(argument) if claim in rivals else _UNRANKED
@@ -134,19 +153,11 @@ class _Labeller:
             nodes[argument] = kinds.setdefault((claim, rank, undercutters, tuple(argument.derivations)), argument)
         for (claim, rank, undercutters, derivations), argument in kinds.items():
             against = [] if rank == _FIRM else self._opposition(claim, rank)
-            against += map(self._node, undercutters)
+            against += map(self.node, undercutters)
             for premises, assumed in derivations:
-                needs = [node for node in map(self._node, premises) if node is not _ALWAYS] if premises else ()
-                refuting = (
-                    [self._node(framework.claims[t]) for t in assumed if t in framework.claims] if assumed else []
-                )
+                needs = [node for node in map(self.node, premises) if node is not _ALWAYS] if premises else ()
+                refuting = [self.node(framework.claims[t]) for t in assumed if t in framework.claims] if assumed else []
                 self.supports.append((argument, needs, against + refuting))
-        labels = label(self.supports)
-        for argument in disputed:
-            argument.status = labels[nodes[argument]]
-        strands = (node for node in nodes if type(node) is Claim)
-        for claim in {*strands, *(argument.claim for argument in disputed)}:
-            claim.status = max(map(_status, claim.arguments))
 
     def _disputed(self) -> dict[Argument, None]:
         framework, claims = self.framework, self.framework.claims
@@ -163,11 +174,6 @@ class _Labeller:
                 spread.add(argument.claim)
                 found += argument.claim.users
         return dict.fromkeys(found)
-
-    def _node(self, premise: Claim | Argument) -> Hashable:
-        if node := self.nodes.get(premise):
-            return node
-        return self._any_argument(premise, premise.arguments) if type(premise) is Claim else _ALWAYS
 
     def _any_argument(self, key: Hashable, arguments: list[Argument]) -> Hashable:
         return self._any_of(key, {self.nodes.get(argument, _ALWAYS) for argument in arguments})
@@ -189,17 +195,17 @@ class _Labeller:
         framework = self.framework
         if node := self.nodes.get((claim, strength)):
             return [node]
-        members = list(map(self._node, framework.one_way.get(claim, ())))
+        members = list(map(self.node, framework.one_way.get(claim, ())))
         for rival in framework.rivals.get(claim, ()):
             everything = (self.by_strength.get(rival) or self._strengths(rival))[0]
-            if bits := everything & ~framework.ordering.weaker_than(strength):
-                members.append(self._node(rival) if bits == everything else self._some(rival, bits))
+            if bits := everything & ~self.ordering.weaker_than(strength):
+                members.append(self.node(rival) if bits == everything else self._some(rival, bits))
         return [self._any_of((claim, strength), members)] if members else []
 
     def _strengths(self, claim: Claim) -> tuple[int, dict[int, list[Argument]]]:
         groups: defaultdict[int, list[Argument]] = defaultdict(list)
         for argument in claim.arguments:
-            groups[self.framework.ordering.strength(argument)].append(argument)
+            groups[self.ordering.strength(argument)].append(argument)
         found = self.by_strength[claim] = sum([1 << strength for strength in groups]), groups
         return found
 

@@ -5,7 +5,7 @@ ends in, is one bit, so that one argument is compared with thousands by a few in
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from hamlet_core.argumentation.arguments import Argument, Link
@@ -76,7 +76,7 @@ class Ordering:
             self._lifted_by[rank[2]] |= 1 << bit
         self._under = self._reach(preferences.beats)
         named = preferences.beaten_by.keys() & preferences.built_in
-        self._over_lifted = {name: _closure(name, preferences.beaten_by) for name in named}
+        self._over_lifted = {name: closure(name, preferences.beaten_by) for name in named}
         self._weaker: dict[int, int] = {}
         self._everything = sum(self._of_origin.values())
         self._under_origin = {o: sum(bits for other, bits in self._of_origin.items() if other < o) for o in Origin}
@@ -100,6 +100,10 @@ class Ordering:
     def is_weaker(self, argument: Argument, other: Argument) -> bool:
         """Whether the first is weaker than the second."""
         return bool(self.weaker_than(self.strength(other)) >> self.strength(argument) & 1)
+
+    def is_below(self, link: Link, other: Link) -> bool:
+        """The same for two of the arguments' last links."""
+        return bool(self._below(self._rank(other)) >> self._ranks[self._rank(link)] & 1)
 
     @cached_property
     def _over(self) -> dict[str, int]:
@@ -145,7 +149,8 @@ class Ordering:
         return reached
 
 
-def _closure(start: str, edges: dict[str, list[str]]) -> set[str]:
+def closure(start: str, edges: Mapping[str, list[str]]) -> set[str]:
+    """The labels that one or more edges lead to."""
     found: set[str] = set()
     stack = [start]
     while stack:

@@ -10,6 +10,7 @@ from hamlet_core.checks.wording import MAX_RELATED, named
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.diagnostic import Fix, append_lines
+from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.tree import Kind
 
 _MAX_SEARCHED = 200  # labels, when looking for a circle of preferences
@@ -30,7 +31,7 @@ class Settler:
         """The fix after which all these undecided arguments are accepted, if a few preferences can do that."""
         if winners not in self._fixes:
             pairs = self._pairs(winners)
-            self._fixes[winners] = self._fix(pairs) if pairs else None
+            self._fixes[winners] = preferring(pairs, self._subject.compilation.root) if pairs else None
         return self._fixes[winners]
 
     def waits(self, argument: Argument) -> bool:
@@ -55,17 +56,6 @@ class Settler:
                 return None
         return pairs
 
-    def _fix(self, pairs: _Pairs) -> Fix | None:
-        """The statements go in the file that has all the rules, or else in the one that brings them together."""
-        above, below = zip(*pairs.values(), strict=True)
-        first = above[0]
-        shared = first.origin >= Origin.USER and all(rule.source is first.source for rule in (*above, *below))
-        if not shared and any(rule.origin is Origin.POLICY for rule in below):
-            return None
-        source = first.source if shared else self._subject.compilation.root
-        edit = append_lines(source, [f"sup({winner}, {loser})." for winner, loser in pairs])
-        return Fix(f"Prefer {_names(above)} to {_names(below)}", (edit,))
-
     def _outrank(self, winner: Argument, loser: Argument, pairs: _Pairs) -> bool:
         """Add the pairs that put one of the loser's last rules below each of the winner's."""
         above = {rule.title: rule for rule in _last_rules(winner)}
@@ -86,6 +76,18 @@ class Settler:
             reached += lower - seen
             seen |= lower
         return False
+
+
+def preferring(pairs: _Pairs, root: Source) -> Fix | None:
+    """The statements go in the file that has all the rules, or else in the one that brings them together."""
+    above, below = zip(*pairs.values(), strict=True)
+    first = above[0]
+    shared = first.origin >= Origin.USER and all(rule.source is first.source for rule in (*above, *below))
+    if not shared and any(rule.origin is Origin.POLICY for rule in below):
+        return None
+    source = first.source if shared else root
+    edit = append_lines(source, [f"sup({winner}, {loser})." for winner, loser in pairs])
+    return Fix(f"Prefer {_names(above)} to {_names(below)}", (edit,))
 
 
 def _last_rules(argument: Argument) -> list[Rule]:

@@ -1,7 +1,7 @@
 """The `sup` statements that count, and why the others do not."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 from itertools import pairwise
 
 from hamlet_core.knowledge.program import Program
@@ -32,14 +32,15 @@ def priorities(program: Program) -> tuple[Priorities, list[Diagnostic]]:
             diagnostics.append(Diagnostic("policy", "error", message, rule.head_span, related=related, fixes=fixes))
         else:
             kept.setdefault((winner, loser), rule)
-    if _has_cycle(kept):
+    if has_cycle(kept):
         diagnostics += _remove_cycles(kept)
     return kept, diagnostics
 
 
-def _has_cycle(pairs: Priorities) -> bool:
+def has_cycle(pairs: Collection[tuple[Hashable, Hashable]]) -> bool:
+    """Whether the pairs, each a winner and a loser, lead round in a circle."""
     # graphlib and networkx would each cost more here, at every keystroke, than the rest of this module.
-    beats: dict[str, list[str]] = {}
+    beats: dict[Hashable, list[Hashable]] = {}
     for winner, loser in pairs:
         beats.setdefault(winner, []).append(loser)
     above = Counter(loser for _, loser in pairs)
