@@ -33,20 +33,21 @@ _MOST_ITEMS = 300
 _TABLE_PATIENCE = 3.0
 _TABLES = (".csv", ".tsv", ".txt", ".parquet", ".pq", ".arff", ".gz")
 _REST_OF_WORD = re.compile(r"\w*")
-_REST_OF_STRING = re.compile(r"""(?:[^"'\\\r\n]|\\.)*(?=["'])""")
+# Up to the closing quote. One that does not end an argument opens the next string.
+_REST_OF_STRING = {mark: re.compile(rf"(?:[^{mark}\\\r\n]|\\.)*(?={mark}\s*(?:[,)\]⟩]|$))", re.M) for mark in "\"'"}
 
 
 async def complete(view: View, params: types.CompletionParams) -> Json | None:
     """Between quotes only strings are offered, and they replace what is there."""
     offset, text = view.offset(params.position), view.source.text
     start, before = view.outline.before(offset)
-    scan, typed, quoted, span = Scan(before), "", False, Span(view.source, offset, offset)
+    scan, typed, quoted, span = Scan(before), "", "", Span(view.source, offset, offset)
     if scan.words and (word := scan.words[-1]).end == len(before) and word.role != SIGN:
         if word.role == COMMENT or word.token in ("STRING", "NUMBER"):
             return None
-        scan, typed, quoted = Scan(before[: word.start]), word.name, word.token == "UNCLOSED"
-        rest = _REST_OF_STRING.match(text, offset) if quoted else None
-        span = Span(view.source, start + word.start + quoted, rest.end() if rest else offset)
+        scan, typed, quoted = Scan(before[: word.start]), word.name, before[word.start] * (word.token == "UNCLOSED")
+        rest = _REST_OF_STRING[quoted].match(text, offset) if quoted else None
+        span = Span(view.source, start + word.start + len(quoted), rest.end() if rest else offset)
     if params.context and params.context.trigger_character and scan.role in (LITERAL, CONSTANT):
         return None  # a space or a bracket asks for arguments only
     call = scan.calls[-1] if scan.calls else Call("")
@@ -77,9 +78,12 @@ async def complete(view: View, params: types.CompletionParams) -> Json | None:
     return {"isIncomplete": incomplete, "items": [_as_json(view, *pair, place, quoted) for pair in enumerate(shown)]}
 
 
-def _as_json(view: View, rank: int, item: Item, place: Json, quoted: bool) -> Json:
+def _as_json(view: View, rank: int, item: Item, place: Json, quoted: str) -> Json:
+    """`quoted` is the quotation mark that is open, if any."""
     abilities = view.session.abilities
     text = item.text[1:-1] if quoted else item.text or item.label
+    if quoted == "'":
+        text = text.replace("'", "\\'")
     found: Json = {"label": item.label, "kind": item.kind.value, "sortText": f"{rank:03}"}
     if item.snippet and abilities.snippets:
         found["insertTextFormat"] = types.InsertTextFormat.Snippet.value

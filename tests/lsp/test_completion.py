@@ -94,6 +94,20 @@ def test_paths(editor, tmp_path):
     assert list(complete(editor, 'dataset("more/|", "y").')[1]) == ["more/a.csv"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("""dataset("o|wner's.csv", "y").""", """dataset("owner's.csv", "y")."""),
+        ("""dataset('o|', 'y').""", r"""dataset('owner\'s.csv', 'y')."""),
+        ("""dataset("o|, "y").""", """dataset("owner's.csv, "y")."""),
+    ],
+)
+def test_completion_replaces_its_own_string_and_no_more(editor, tmp_path, typed, expected):
+    (tmp_path / "owner's.csv").touch()
+    rules, items = complete(editor, typed)
+    assert rules.edited([items["owner's.csv"]["textEdit"]]) == expected
+
+
 def test_no_snippets_for_an_editor_without_them(bare_editor):
     item = complete(bare_editor, "su|")[1]["sup"]
     assert item["textEdit"]["newText"] == "sup(Winner, Loser)." and "insertTextFormat" not in item
