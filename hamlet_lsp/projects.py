@@ -1,14 +1,17 @@
 """One analysis for each root file, redone only when something that it read has changed."""
 
 import logging
+import os
 from pathlib import Path
 from typing import NamedTuple
 
 from hamlet_core.analysis import Analysis, Options, analyze_source
 from hamlet_core.errors import DataError, HamletError
 from hamlet_core.knowledge.profile import DataRequest, TableProfile
+from hamlet_core.knowledge.program import locate
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import Source, Span
+from hamlet_core.syntax.terms import name_of, parts
 from hamlet_lsp.documents import Key, Texts, key_of
 from hamlet_lsp.includes import Includes
 from hamlet_lsp.tables import Answer, Tables
@@ -24,6 +27,7 @@ class Project(NamedTuple):
     policy: Path | None
     read: dict[Path, str | None]  # None for a file that could not be read
     table: Answer
+    related: dict[Path, bool]  # whether each related table was there
     trouble: tuple[Diagnostic, ...] = ()  # what kept the analysis from being made as asked
 
     @property
@@ -76,6 +80,7 @@ def _stands(project: Project, root: Source, includes: Includes, tables: Tables) 
         and project.policy == includes.policy
         and all(_text(includes.texts, path) == text for path, text in project.read.items())
         and (request is None or tables.answer(request) == project.table)
+        and all(os.path.exists(path) == existed for path, existed in project.related.items())
     )
 
 
@@ -116,4 +121,6 @@ def _analyse(root: Source, includes: Includes, tables: Tables, old: Project | No
     found = (
         (Diagnostic(trouble[0], "error", trouble[1], Span(analysis.root, 0, 0), help=trouble[2]),) if trouble else ()
     )
-    return Project(analysis, root.text, includes.policy, read, answers[-1], found)
+    paths = (locate(name_of(parts(rule.logic.head)[1]), rule.source) for rule in analysis.program.stating("table"))
+    related = {path: os.path.exists(path) for path in paths}
+    return Project(analysis, root.text, includes.policy, read, answers[-1], related, found)

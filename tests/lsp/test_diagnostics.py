@@ -144,3 +144,15 @@ def test_the_facts_of_a_table_arrive_later_and_follow_its_changes(editor, space,
     while not (items := rules.ask("completion", 'csv", "|')["items"]):
         pass
     assert [item["label"] for item in items] == ["width", "my height", "label"]
+
+
+def test_a_related_table_that_arrives_is_noticed(editor, space, tmp_path):
+    (tmp_path / "t.csv").write_text("id,x,y\n" + "".join(f"{n},{n % 7},{'ab'[n % 2]}\n" for n in range(60)))
+    rules = editor.open(space + 'dataset("t.csv", "y"). table(orders, "orders.csv").')
+
+    def missed(found):
+        return any("orders.csv does not exist" in diagnostic["message"] for diagnostic in found)
+
+    assert missed(rules.diagnostics(until=missed))
+    (tmp_path / "orders.csv").touch()
+    assert not missed(rules.diagnostics(until=lambda found: not missed(found)))
