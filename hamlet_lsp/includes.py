@@ -79,11 +79,11 @@ class Includes(NamedTuple):
         return source
 
     def below(self, sources: Iterable[Source]) -> list[Source]:
-        """These files, and all that they include."""
+        """These files, and all that they include or have learned."""
         found = list(sources)
         seen = set(map(key_of, found))
         for source in found:  # the list grows as it is read
-            for path in _links(source).uses:
+            for path in (*_links(source).uses, *([learned_path(source.path)] if source.path else ())):
                 if path not in seen and (included := self.texts.source(path)):
                     seen.add(path)
                     found.append(included)

@@ -32,6 +32,7 @@ from hamlet_lsp.session import Session
 from hamlet_lsp.view import Timing, View, view_of
 
 _EXACT = Timing()
+_AFRESH = Timing(searches=True)
 _SOON = Timing(patience=0.02)
 # An editor asks for these once, and adapts the answer to what is typed meanwhile.
 _WHILE_TYPING = Timing(patience=0.02, outlives_edits=True)
@@ -65,7 +66,7 @@ def create_server() -> Session:
     request(types.TEXT_DOCUMENT_DEFINITION, navigation.definition)
     request(types.TEXT_DOCUMENT_REFERENCES, navigation.references)
     request(types.TEXT_DOCUMENT_PREPARE_RENAME, rename.prepare_rename)
-    request(types.TEXT_DOCUMENT_RENAME, rename.rename)
+    request(types.TEXT_DOCUMENT_RENAME, rename.rename, timing=_AFRESH)
     request(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, contents.document_symbols)
     request(types.TEXT_DOCUMENT_COMPLETION, completion.complete, completion.OPTIONS, _WHILE_TYPING)
     request(types.TEXT_DOCUMENT_SIGNATURE_HELP, signatures.signature_help, signatures.OPTIONS, _WHILE_TYPING)
@@ -105,10 +106,11 @@ def _command(session: Session, act: Callable[..., Awaitable[Any]]) -> Callable[.
 
     async def handle(uri: str, *arguments: Any) -> Any:
         await session.caught_up()
+        world = session.world
         try:
-            if (project := session.world.project(uri)) is None:
+            if (project := world.project(uri)) is None:
                 raise HamletError(f"{uri} is not open")
-            return await act(View(session, uri, session.world.texts.documents[uri].source, project), *arguments)
+            return await act(View(session, world, uri, world.texts.documents[uri].source, project), *arguments)
         except (HamletError, OSError) as error:
             raise _refusal(error) from error
 

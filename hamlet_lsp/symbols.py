@@ -49,14 +49,16 @@ def occurrences(view: View, found: Found, symbol: Symbol, sources: list[Source] 
         return [found._replace(word=word) for word in words if symbol_of(view, word) == symbol]
     if sources:
         return list(mentions(view, symbol, sources))
-    sources = project_files(view)
-    near = list(mentions(view, symbol, sources))
-    homes = dict.fromkeys(f.statement.source for f in near if declares(f.word, symbol))
-    includes = view.session.world.includes
-    users = includes.below(user for home in homes if not is_shipped(home) for user in includes.above(home))
+    # A file that mentions the symbol ties together all that include it, whichever of them declares it.
+    includes, sources, places = view.world.includes, project_files(view), []
     known = set(map(key_of, sources))
-    others = {key_of(source): source for source in users if key_of(source) not in known}
-    return near + list(mentions(view, symbol, list(others.values())))
+    while fresh := list(mentions(view, symbol, sources)):
+        places += fresh
+        ties = dict.fromkeys(place.statement.source for place in fresh)
+        users = includes.below(user for tie in ties if not is_shipped(tie) for user in includes.above(tie))
+        sources = list({key_of(source): source for source in users if key_of(source) not in known}.values())
+        known.update(map(key_of, sources))
+    return places
 
 
 def mentions(view: View, symbol: Symbol, sources: list[Source]) -> Iterator[Found]:

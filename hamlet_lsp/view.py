@@ -14,15 +14,19 @@ from hamlet_core.syntax.diagnostic import Edit
 from hamlet_core.syntax.source import Source, Span
 from hamlet_lsp.documents import key_of
 from hamlet_lsp.outline import Outline
-from hamlet_lsp.projects import Project
+from hamlet_lsp.projects import Project, World
 from hamlet_lsp.protocol import TEXTS_WHEN_ASKED
 from hamlet_lsp.session import Session
 
 
 class View(NamedTuple):
-    """`source` is the document's text now. The analysis is of that text, unless the feature chose not to wait."""
+    """`source` is the document's text now. The analysis is of that text, unless the feature chose not to wait.
+
+    `world` is the one that the project belongs to. The session's moves on whenever a feature waits for something.
+    """
 
     session: Session
+    world: World
     uri: str
     source: Source
     project: Project
@@ -71,7 +75,7 @@ class View(NamedTuple):
                 changes.setdefault(location.uri, []).append(types.TextEdit(location.range, text))
         if not self.session.abilities.versioned_edits:
             return types.WorkspaceEdit(changes=changes)
-        versions = {uri: document.version for uri, document in self.session.world.texts.documents.items()}
+        versions = {uri: document.version for uri, document in self.world.texts.documents.items()}
         named = {uri: types.OptionalVersionedTextDocumentIdentifier(uri, versions.get(uri)) for uri in changes}
         return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(named[u], e) for u, e in changes.items()])
 
@@ -81,6 +85,7 @@ class Timing(NamedTuple):
 
     patience: float | None = None  # the seconds after which it makes do with the last analysis
     outlives_edits: bool = False  # else it is dropped once its document has changed
+    searches: bool = False  # it first looks at the workspace's files again
 
 
 async def view_of(session: Session, uri: str, timing: Timing) -> View | None:
@@ -90,10 +95,12 @@ async def view_of(session: Session, uri: str, timing: Timing) -> View | None:
     def wanted() -> bool:
         return timing.outlives_edits or session.texts.documents.get(uri) is asked
 
+    if timing.searches:
+        session.touch(search=True)
     with suppress(TimeoutError):
         async with asyncio.timeout(timing.patience if uri in session.world.roots else None):
             await session.caught_up(wanted)
     if not wanted():
         raise JsonRpcContentModified
     project = session.world.project(uri)
-    return View(session, uri, asked.source, project) if asked and project else None
+    return View(session, session.world, uri, asked.source, project) if asked and project else None

@@ -47,7 +47,10 @@ def insert_all(analysis: Analysis, advice: list[Recommendation]) -> Fix | None:
 async def insert_advice(view: View) -> None:
     """The command behind the lens."""
     session = view.session
-    if fix := insert_all(view.analysis, (await session.results_of(view.project)).advice):
+    advice = (await session.results_of(view.project)).advice
+    if session.texts is not view.world.texts:  # an editor without versioned edits would insert at the old place
+        session.say("the text changed meanwhile, so nothing was inserted")
+    elif fix := insert_all(view.analysis, advice):
         await session.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(view.edit(fix.edits), fix.title))
     else:
         session.say("no recommended rule can be inserted without a clash; the code actions offer each alone")

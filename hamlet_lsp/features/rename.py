@@ -1,16 +1,22 @@
 """Renaming what the user has named. A rename that would change what the rules mean is refused, with the reason."""
 
+import asyncio
 import re
+from collections import Counter
+from pathlib import Path
 
 from lsprotocol import types
 
+from hamlet_core.analysis import Analysis, analyze_source
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import ALIASES
 from hamlet_core.knowledge.vocabulary import LIFTED, VOCABULARY
 from hamlet_core.syntax.diagnostic import Edit
+from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import quote
+from hamlet_lsp.documents import key_of
 from hamlet_lsp.outline import Found
 from hamlet_lsp.symbols import NAME, Symbol, is_shipped, mentions, occurrences, project_files, symbol_of
 from hamlet_lsp.view import View
@@ -32,7 +38,7 @@ def prepare_rename(view: View, params: types.PrepareRenameParams) -> types.Prepa
     return types.PrepareRenamePlaceholder(view.range(found.span), symbol.name)
 
 
-def rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
+async def rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
     """In every file of the workspace that can see the name."""
     found, symbol, places = _subject(view, params.position)
     new = params.new_name.strip()
@@ -43,7 +49,37 @@ def rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
         raise HamletError(f"`{new}` is no name here; it takes {first}, then letters, digits and `_`")
     if new != symbol.name and _is_taken(view, found, symbol._replace(name=new), places):
         raise HamletError(f"`{new}` already means something else")
-    return view.edit(Edit(p.span, new if bare and p.word.token != "STRING" else quote(new)) for p in places)
+    edits = [Edit(p.span, new if bare and p.word.token != "STRING" else quote(new)) for p in places]
+    # A variable can carry a name from one part to another, as in `weak(r). u : weak(R) => undercut(R).`
+    if _meaning(await asyncio.to_thread(_analysis_after, view, edits)) != _meaning(view.analysis):
+        raise HamletError(f"this would change what the rules mean, as `{symbol.name}` also plays another part in them")
+    return view.edit(edits)
+
+
+def _analysis_after(view: View, edits: list[Edit]) -> Analysis:
+    analysis = view.analysis
+
+    def edited(source: Source) -> Source:
+        pieces, done = [], 0
+        for span, text in sorted((e for e in edits if key_of(e.span.source) == key_of(source)), key=_start):
+            pieces += source.text[done : span.start], text
+            done = span.end
+        return Source(source.name, "".join([*pieces, source.text[done:]]), source.path)
+
+    def reader(path: Path, name: str) -> Source:
+        return edited(view.world.texts.read(path, name))
+
+    root = edited(analysis.root)
+    return analyze_source(root, analysis.options, lambda _: analysis.profile, reader=reader, previous=analysis)
+
+
+def _start(edit: Edit) -> int:
+    return edit.span.start
+
+
+def _meaning(analysis: Analysis) -> object:
+    """As far as it can be told without names."""
+    return analysis.space.counts(), Counter(argument.status for argument in analysis.framework.arguments)
 
 
 def _subject(view: View, position: types.Position) -> tuple[Found, Symbol, list[Found]]:
@@ -65,7 +101,7 @@ def _is_taken(view: View, found: Found, new: Symbol, places: list[Found]) -> boo
         return True
     if new.kind == VARIABLE:
         return bool(occurrences(view, found, new))
-    touched = view.session.world.includes.below(dict.fromkeys(place.statement.source for place in places))
+    touched = view.world.includes.below(dict.fromkeys(place.statement.source for place in places))
     # `-p` would turn from a negation into an undercut, or back.
     kinds = (LABEL, PREDICATE) if new.kind in (LABEL, PREDICATE) else (new.kind,)
     return any(any(mentions(view, new._replace(kind=kind), [*project_files(view), *touched])) for kind in kinds)

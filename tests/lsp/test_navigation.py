@@ -2,6 +2,12 @@ import pytest
 
 from benchmarks.lsp_client import Refusal
 from hamlet_core.knowledge.program import shipped_path
+from hamlet_core.syntax.diagnostic import append_lines
+from hamlet_lsp.client import Abilities
+from hamlet_lsp.includes import Includes
+from hamlet_lsp.projects import advance
+from hamlet_lsp.session import Session
+from hamlet_lsp.view import View
 
 RULES = """\
 step(mine).
@@ -104,6 +110,44 @@ def test_rename_reaches_every_includer_but_no_namesake(editor, tmp_path):
     changes = editor.open(tmp_path / "a.hamlet").ask("rename", "cut(|r", newName="s")["documentChanges"]
     versions = {change["textDocument"]["uri"].split("/")[-1]: change["textDocument"]["version"] for change in changes}
     assert versions == {"a.hamlet": 1, "b.hamlet": None, "base.hamlet": None}
+
+
+def renamed(rules, place):
+    changes = rules.ask("rename", place, newName="other")["documentChanges"]
+    return sorted(change["textDocument"]["uri"].split("/")[-1].removesuffix(".hamlet") for change in changes)
+
+
+def test_rename_follows_a_shared_file_to_its_other_includers_and_their_learned_rules(editor, tmp_path):
+    texts = {"a": 'use("shared.hamlet"). wide.', "shared": "r : wide => q.", "b.learned": "s : wide => z."}
+    for name, text in (texts | {"b": texts["a"], "c": "wide."}).items():
+        (tmp_path / f"{name}.hamlet").write_text(text)
+    assert renamed(editor.open(tmp_path / "a.hamlet"), "wide") == ["a", "b", "b.learned", "shared"]
+
+
+def test_rename_sees_an_includer_that_another_program_has_just_written(editor, tmp_path):
+    rules = editor.open("r :=> p.")
+    rules.diagnostics()
+    (tmp_path / "new.hamlet").write_text('use("rules.hamlet"). undercut(r).')
+    assert renamed(rules, "r :") == ["new", "rules"]
+
+
+@pytest.mark.parametrize("place", ["trees :", "weak(|trees"])
+def test_a_name_that_a_variable_carries_to_another_part_is_not_half_renamed(editor, conflict, place):
+    with pytest.raises(Refusal, match="another part"):
+        renamed(editor.open(conflict + "weak(trees). u : weak(R) => undercut(R)."), place)
+
+
+def test_an_edit_carries_the_version_that_it_was_made_for():
+    """The analysis may move on while a feature waits, as for the stored trials."""
+    session, uri = Session(), "untitled:1"
+    session.abilities = Abilities(versioned_edits=True)
+    old, session.world = (
+        advance(session.world, Includes(session.texts.with_text(uri, version, text), {}, None), session.tables)
+        for version, text in enumerate(["p.", "longer. p."])
+    )
+    source = old.texts.documents[uri].source
+    edit = View(session, old, uri, source, old.project(uri)).edit([append_lines(source, ["q."])])
+    assert edit.document_changes[0].text_document.version == 0
 
 
 def test_document_symbols(rules):
