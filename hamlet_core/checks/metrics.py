@@ -24,11 +24,11 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     """Every metric must exist, and those in force must suit the task and the table."""
     task = subject.space.task
     advice = usual_metrics(task)
-    for rule, (name, *_) in subject.written("metric", "at_least"):
-        if type(name) is str and name not in METRICS:
-            meant = _ABBREVIATIONS.get(name.casefold()) or subject.speller.closest(name, METRICS)
-            uses = [use_of(name, rule, 0)]
-            yield unknown("unknown-metric", "error", f"unknown metric {code(name)}", uses, meant, advice)
+    for rule, (written, *_) in subject.written("metric", "at_least"):
+        if type(written) is str and written not in METRICS:
+            meant = _ABBREVIATIONS.get(written.casefold()) or subject.speller.closest(written, METRICS)
+            uses = [use_of(written, rule, 0)]
+            yield unknown("unknown-metric", "error", f"unknown metric {code(written)}", uses, meant, advice)
     settings, profile = subject.compilation.settings, subject.compilation.profile
     names_a_class = settings.positive is not None or subject.may_be_unread("positive")
     for key in ("metric",), *(("at_least", name) for name, _ in settings.floors):
