@@ -14,8 +14,7 @@ from hamlet_core.graph.parts import ATTACK_WORDS, Graph, about, add_edge, new_gr
 from hamlet_core.knowledge.conditions import innermost
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS, VOCABULARY
-from hamlet_core.space.constraints import Constraint
-from hamlet_core.space.space import Counts
+from hamlet_core.space.space import Counts, Space
 from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import Compound, name_of, parts, show
 
@@ -204,7 +203,7 @@ def _attack_regions(
         {claim for effect in effects for claim in effect.constraints(least)}
         for least in (Status.ACCEPTED, Status.UNDECIDED)
     )
-    scope = {claim: _scope(space.constraints[claim]) for claim in standing}
+    scope = {claim: _scope(space, claim) for claim in standing}
     scopes = set(scope.values())
     is_wide = len(scopes) > 2 or None in scopes or not scopes <= regions.keys()
     for algorithm in [None] if is_wide else [name for name in regions if name in scopes]:
@@ -219,6 +218,9 @@ def _attack_regions(
         add_edge(graph, node, regions[algorithm], "attack", status, ", ".join(words) or otherwise)
 
 
-def _scope(constraint: Constraint) -> str | None:
-    """A `restrict` is about its operator, which has a region if it is an algorithm."""
-    return constraint.items[0] if constraint.kind == "restrict" else constraint.scope
+def _scope(space: Space, claim: Claim) -> str | None:
+    """A `restrict` or a `requires` is about its operator, which has a region if it is an algorithm."""
+    kind, items, scope, _ = space.constraints[claim]
+    if kind == "requires" and len(places := space.hierarchy.places(items[0])) == 1:
+        return places[0][1]
+    return items[0] if kind == "restrict" else scope

@@ -44,9 +44,9 @@ def fits(monkeypatch):
         log.append((*(step.call.path for step in prefix.steps), stage.operator))
         return advance(self, prefix, stage)
 
-    def fitting(self, configuration, *rest):
+    def fitting(self, configuration, *rest, **options):
         log.append(" ".join(stage.operator for stage in configuration.stages))
-        return fit(self, configuration, *rest)
+        return fit(self, configuration, *rest, **options)
 
     monkeypatch.setattr(Builder, "_advance", advancing)
     monkeypatch.setattr(Builder, "fit", fitting)

@@ -37,7 +37,7 @@ def test_xor_gets_the_linear_classifier_only_with_the_product():
     assert len({tuple(subset.names) for subset in products.children}) == 6
     for subset in products.children:
         chosen = {node.label: node.score for node in subset.pipelines()}
-        assert set(chosen) == ({"svm"} if "x1 x2" in subset.names else {"rbf_svm", "dt"})
+        assert set(chosen) == ({"svm"} if "product(x1, x2)" in subset.names else {"rbf_svm", "dt"})
         assert chosen.get("svm", 1) > 0.9
 
 

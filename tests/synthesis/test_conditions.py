@@ -147,6 +147,6 @@ def test_preconditions_are_explained_and_drawn(rules):
     edges = {(graph.nodes[a]["title"], graph.nodes[b]["title"], data["label"]) for a, b, data in graph.edges(data=True)}
     assert edges == {
         ("isa(knn, lazy)", "after", ""),
-        ("after", "all algorithms", "defeats 3"),
-        ("wide", "all algorithms", "depends on the data"),
+        ("after", "knn", "defeats 3"),
+        ("wide", "knn", "depends on the data"),
     }

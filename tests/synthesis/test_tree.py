@@ -99,10 +99,8 @@ def test_a_defeated_precondition_does_nothing_and_an_undecided_one_keeps_from_wi
 
 
 def test_only_a_policys_conditions_on_data_cannot_be_left_aside(rules, tmp_path):
-    (tmp_path / "policy.hamlet").write_text("requires(lda, min_rows(1000)).")
-    analysis = analyze(
-        rules("requires(knn, min_rows(1000))."), policy=tmp_path / "policy.hamlet", plan=["classification"]
-    )
+    (policy := tmp_path / "policy.hamlet").write_text("requires(lda, min_rows(1000)).")
+    analysis = analyze(rules("requires(knn, min_rows(1000))."), policy=policy, plan=["classification"])
     assert chains(synthesize(analysis, jobs=0, data_conditions=False)) == {"knn"}
 
 
