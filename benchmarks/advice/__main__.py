@@ -19,9 +19,11 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.recommend.advice import paper_advice
 from hamlet_core.recommend.adviser import Adviser
 from hamlet_core.recommend.records import Recommendation
+from hamlet_core.recommend.screening import implies
 from hamlet_core.recommend.storage import all_advice
 from hamlet_core.search.run import RunOptions, run_search
 from hamlet_core.space.constraints import Constraint
+from hamlet_core.space.space import Space
 
 Offers = dict[str, list[Recommendation]]
 
@@ -36,11 +38,9 @@ def offers(source: Planted, seed: int, trials: int, *, shuffled: bool) -> tuple[
         return analysis, {"verified": all_advice(analysis), "paper": [r for r in paper_advice(analysis) if not r.known]}
 
 
-def states(rule: Constraint, truth: Constraint, task: str) -> bool:
-    """Whether the rule says the truth, alone or among other things."""
-    if rule.kind != truth.kind or rule.scope not in (truth.scope, task):
-        return False
-    return set(truth.items) <= set(rule.items) if rule.kind == "mandatory" else rule.items == truth.items
+def states(rule: Constraint, truth: Constraint, space: Space) -> bool:
+    """Whether the rule says the truth, alone or among other things. A ban on the algorithm does not count."""
+    return rule.kind == truth.kind and bool(rule.items) and implies(space, rule, truth)
 
 
 def main() -> None:
@@ -58,7 +58,7 @@ def main() -> None:
         oracle = Oracle(source, analysis.space, seed)
         for method, rules in offered.items():
             judged = [oracle.judge(rule) for rule in rules]
-            found = any(states(rule.constraint, source.truth, source.task) for rule in rules)
+            found = any(states(rule.constraint, source.truth, analysis.space) for rule in rules)
             counts[method].update({source.kind: found, "found": found, "offered": len(rules)})
             counts[method].update(holds=sum(j.holds for j in judged), harms=sum(j.loss > MARGIN for j in judged))
             false = [(r.conclusion, j) for r, j in zip(rules, judged, strict=True) if not j.holds]

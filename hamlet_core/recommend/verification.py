@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from math import inf, sqrt
-from statistics import fmean
 from typing import NamedTuple
 
 from hamlet_core.recommend.disputes import Dispute, disputes
@@ -25,7 +24,8 @@ Test = Generator[Configuration, None, Finding | None]
 Pair = tuple[Trial, Trial | None]  # None for a counterpart that cannot be fitted at all
 
 _MOST_DISPUTES = 5
-_CHEAP = 0.05  # modelled seconds
+_COST_SHARE = 0.25  # of the modelled cost of the run's trials
+_LEAST_PURSE = 1.0  # modelled seconds
 _FEWEST_PROBES = 4  # that must fit into the time; a costlier configuration is not begun
 
 
@@ -59,7 +59,7 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
     looks = (len(candidates) + len(open_ones)) * len(lab.entries)
     waiting = [*(_settle(lab, dispute, looks) for dispute in open_ones), *tests]
     longest = (allowance.due - time.time()) * lab.bench.pool.size / _FEWEST_PROBES
-    dearest = _dearest(lab) if allowance.probes < inf else inf
+    purse = _purse(lab) if allowance.probes < inf else inf
     needs: dict[Test, Configuration] = {}
     refuted, skipped = set(), 0
 
@@ -83,11 +83,13 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
                     refuted.add(tests[test].conclusion)
                 continue
             is_slow = lab.seconds(needs[test]) > min(longest, allowance.due - time.time())
-            if is_slow or cost(needs[test], lab.shape) > dearest:
+            price = cost(needs[test], lab.shape) * len(lab.bench.problem.splits)
+            if is_slow or price > purse:
                 waiting.remove(test)
                 skipped += 1
             elif room > 0:
                 batch[lab.key(needs[test])] = needs[test]
+                purse -= price
         if not batch or not lab.measure(list(batch.values()), allowance.due, is_over):
             break
     return Verdicts(findings, refuted, len(waiting) + skipped)
@@ -109,10 +111,12 @@ def favoured(lab: Lab, dispute: Dispute, looks: float) -> Finding | None:
     return Finding(first, VERIFIED, 1.0, evidence, difference.gain, interval, more=tuple(more))
 
 
-def _dearest(lab: Lab) -> float:
-    """The most that one fit may cost where the clock has no say: twice the average trial's, or the best trial's."""
-    costs = [cost(entry.configuration, lab.shape) for entry in lab.entries] or [0]
-    return max(_CHEAP, 2 * fmean(costs), 2 * costs[0])
+def _purse(lab: Lab) -> float:
+    """Where the clock has no say, the modelled seconds that all the probes may cost."""
+    own = (entry.trial for entry in lab.entries if entry.run == lab.bench.run.id)
+    return max(
+        _LEAST_PURSE, _COST_SHARE * sum(cost(trial.configuration, lab.shape) * len(trial.folds) for trial in own)
+    )
 
 
 def _is_open(lab: Lab, side: Side, configuration: Configuration) -> bool:
@@ -187,9 +191,9 @@ def _variants(lab: Lab, candidate: Candidate, base: Trial) -> list[Configuration
     else:
         found = counterparts(start, side, lab.space, lab.shape)
         # A pipeline was tuned as a whole. What it seems to need may only make up for another of its parts.
-        if kind == "mandatory":
-            found += [rest for one in found if len(one.stages) < len(start.stages) for rest in dropped(one)]
-        elif kind == "restrict" and found:
+        if kind != "restrict":
+            found += [rest for one in found if len(one.stages) <= len(start.stages) for rest in dropped(one)]
+        elif found:
             found += _retuned(found[0], side, items)
     found = [one for one in found if side.holds(one)]
     runnable = list({lab.key(one): one for one in found if lab.can_run(one)}.values())

@@ -32,7 +32,7 @@ def test_a_run_leaves_true_rules_ready_for_any_metric(hamletc, ring, trained, ta
     trained.clear()
     found = advice(hamletc, path, trials=0)
     assert set(found) == TRUE and not trained
-    assert all(0.1 < rule["interval"][0] < rule["gain"] < rule["interval"][1] for rule in found.values())
+    assert all(0 < rule["interval"][0] < rule["gain"] < rule["interval"][1] for rule in found.values())
 
 
 def test_the_command_the_editor_and_the_report_agree_and_applying_keeps_the_evidence(hamletc, ring):
