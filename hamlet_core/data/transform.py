@@ -50,15 +50,21 @@ def encode(table: Any, encoding: Mapping[str, Any], warn: Warn = lambda _: None)
     return assemble(blocks, 0, rows)
 
 
-def encode_columns(table: Any, encoding: Mapping[str, Any], warn: Warn) -> tuple[list[Block], int]:
-    """The features of each column, and the number of rows."""
-    plans: Sequence[Plan] = encoding["columns"]
-    known: Sequence[str] = encoding["table"]
+def with_headers(table: Any, known: Sequence[str]) -> pd.DataFrame:
+    """The table as a data frame. An array's columns are those of training, in their order."""
     frame = as_frame(table)
     if not hasattr(table, "columns") or (isinstance(frame.columns, pd.RangeIndex) and "0" not in known):
         if frame.shape[1] != len(known):
             raise DataError(f"the array has {frame.shape[1]} columns, but training had {len(known)}")
         frame = frame.set_axis(list(known), axis=1)
+    return frame
+
+
+def encode_columns(table: Any, encoding: Mapping[str, Any], warn: Warn) -> tuple[list[Block], int]:
+    """The features of each column, and the number of rows."""
+    plans: Sequence[Plan] = encoding["columns"]
+    known: Sequence[str] = encoding["table"]
+    frame = with_headers(table, known)
     places = places_of([plan["name"] for plan in plans], known, frame)
     for note in frame.attrs.get("notes", ()):
         warn(note)

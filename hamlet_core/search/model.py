@@ -18,8 +18,7 @@ import numpy as np
 import pandas as pd
 
 from hamlet_core.data.encoding import Encoding
-from hamlet_core.data.names import as_frame
-from hamlet_core.data.transform import Warn
+from hamlet_core.data.transform import Warn, with_headers
 from hamlet_core.errors import DataError, HamletError
 from hamlet_core.knowledge.relations import MAIN
 from hamlet_core.knowledge.rules import Origin
@@ -84,7 +83,7 @@ class Model:
             frame = pd.DataFrame(table)
         batches = encoding.batches(frame, warn)
         if blueprint:
-            batches = beside(batches, blueprint.build(as_frame(frame), tables or {}, warn))
+            batches = beside(batches, blueprint.build(with_headers(frame, encoding.table), tables or {}, warn))
         elif tables:
             warn("The model has no deep features, so it reads no related table.")
         try:
