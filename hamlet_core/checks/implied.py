@@ -33,8 +33,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         return
     prover = _Prover(subject)
     # Other rules may read a kind of constraint, and then it does more than constrain.
-    readers = (rule.logic for rule in subject.program.rules if rule.logic.clause.body)
-    read = {predicate(term)[0] for logic in readers for term in (*logic.premises, *logic.assumed)}
+    read = {name for name, _ in subject.read if name in CONSTRAINTS}
     read.update(predicate(claim.conclusion)[0] for claims in subject.framework.one_way.values() for claim in claims)
     for rule in sorted(rules, key=subject.rank, reverse=True):
         if prover.work > _MAX_WORK:
@@ -54,9 +53,8 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
 def _stands_alone(subject: Subject, rule: Rule) -> bool:
     """Whether it fires, in one way, and no other statement names it."""
     framework, preferences = subject.framework, subject.framework.preferences
-    is_named = any(
-        rule.label in labels for labels in (preferences.beats, preferences.beaten_by, framework.undercutters)
-    )
+    label = rule.label
+    is_named = label in preferences.beats or label in preferences.beaten_by or label in framework.undercutters
     return rule.logic.ground and rule in framework.by_rule and not is_named
 
 

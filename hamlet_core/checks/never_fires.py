@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from hamlet_core.checks.circles import circles
 from hamlet_core.checks.subject import Subject, is_editable, is_ground
-from hamlet_core.checks.unknown_predicate import unsigned
 from hamlet_core.checks.wording import MAX_RELATED, code, named
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.rules import Rule
@@ -21,6 +20,7 @@ from hamlet_core.syntax.terms import (
     negate,
     predicate,
     show,
+    unsigned,
 )
 
 _AT_MOST, _AT_LEAST = ("<", "=<", "<=", "="), (">", ">=", "=")
@@ -41,7 +41,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     if not (idle := [rule for rule in idle if not _may_fire_on_other_data(subject, rule, variable)]):
         return
     held = set(map(predicate, claims))
-    known = {unsigned(rule.logic.head) for rule in subject.program.rules}
+    known = {rule.logic.about for rule in subject.program.rules}
     exact = {rule.logic.head: rule for rule in compilation.unfired}
     by_predicate = {predicate(head): rule for head, rule in exact.items()}
     general = {predicate(head): rule for head, rule in exact.items() if not is_ground(head)}

@@ -14,7 +14,7 @@ from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.diagnostic import Label
 from hamlet_core.syntax.spelling import Speller
-from hamlet_core.syntax.terms import Term, parts, variables
+from hamlet_core.syntax.terms import Predicate, Term, parts, variables
 
 
 def is_editable(rule: Rule) -> bool:
@@ -82,6 +82,11 @@ class Subject:
     def leaves_nothing(self) -> bool:
         """Whether there are algorithms, and every pipeline of theirs is defeated."""
         return bool(self.space.algorithms) and all(self.space.allowed(name).empty for name in self.space.algorithms)
+
+    @cached_property
+    def read(self) -> set[Predicate]:
+        """The predicates that some premise or assumption asks about, with either sign."""
+        return {key for rule in self.program.rules for key in rule.logic.reads}
 
     @cached_property
     def disputed(self) -> list[Argument]:

@@ -11,7 +11,7 @@ from hamlet_core.knowledge.vocabulary import LIFTED, VOCABULARY
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.mistakes import NEGATIONS
 from hamlet_core.syntax.source import Span
-from hamlet_core.syntax.terms import ASSUMPTION, NEGATION, Compound, Predicate, Term, parts, predicate
+from hamlet_core.syntax.terms import ASSUMPTION, NEGATION, Compound, Predicate, parts, predicate, unsigned
 from hamlet_core.syntax.tree import Node
 
 _LIKE_A_KEYWORD = 0.8  # users name their own predicates freely, so only a near miss is taken for a slip
@@ -20,21 +20,20 @@ _LIKE_A_KEYWORD = 0.8  # users name their own predicates freely, so only a near 
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """Signs are set aside here: `-p` with only `p` stated is for `never-fires`."""
     program = subject.program
+    read = {unsigned(item) for _, args in subject.stated("conflict") for side in args for item in parts(side)}
+    read |= subject.read
+    if all(name in VOCABULARY for name, _ in read ^ {rule.logic.about for rule in program.rules}):
+        return
     concluded: dict[Predicate, list[Rule]] = {}
     for name, rules in program.by_name.items():
         if name.lstrip(NEGATION) not in VOCABULARY:
             for rule in rules:
-                concluded.setdefault(unsigned(rule.logic.head), []).append(rule)
-    read = {unsigned(item) for _, args in subject.stated("conflict") for side in args for item in parts(side)}
+                concluded.setdefault(rule.logic.about, []).append(rule)
     wanted: dict[Predicate, dict[Rule, None]] = {}
     for rule in program.rules:
-        if rule.logic.clause.body:
-            for key in map(unsigned, (*rule.logic.premises, *rule.logic.assumed)):
-                read.add(key)
-                if key not in concluded and key[0] not in VOCABULARY and is_editable(rule):
-                    wanted.setdefault(key, {})[rule] = None
-    if not wanted and read.issuperset(concluded):
-        return
+        for key in rule.logic.reads:
+            if key not in concluded and key[0] not in VOCABULARY and is_editable(rule):
+                wanted.setdefault(key, {})[rule] = None
     arities = {name: len(signature.parameters) for name, signature in VOCABULARY.items()} | dict(concluded.keys())
     by_arity: dict[int, list[str]] = {}
     for name, arity in arities.items():
@@ -54,12 +53,6 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     for key, rules in concluded.items():
         if key not in read and is_editable(rules[-1]) and (unread := _unread(subject, *key, rules)):
             yield unread
-
-
-def unsigned(literal: Term) -> Predicate:
-    """What a literal is about, whether it affirms or denies it."""
-    name, arity = predicate(literal)
-    return name.lstrip(NEGATION), arity
 
 
 def _unread(subject: Subject, name: str, arity: int, rules: list[Rule]) -> Diagnostic | None:

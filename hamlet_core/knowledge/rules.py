@@ -12,6 +12,7 @@ from hamlet_core.syntax.terms import (
     NEGATION,
     Compound,
     Items,
+    Predicate,
     Term,
     Text,
     Variable,
@@ -20,6 +21,7 @@ from hamlet_core.syntax.terms import (
     predicate,
     quote,
     show,
+    unsigned,
     variables,
 )
 from hamlet_core.syntax.tree import Clause, Flaw, Kind, Node
@@ -53,6 +55,8 @@ class Logic(NamedTuple):
     tests: tuple[Compound, ...]
     ground: bool
     flaws: tuple[Flaw, ...]  # a clause with any is left out of the argumentation
+    about: Predicate  # the head's, without its sign
+    reads: tuple[Predicate, ...]  # the same for the premises and assumptions
 
 
 class Rule:
@@ -119,7 +123,8 @@ def interpret(clause: Clause) -> Logic:
     head = canonical(clause.head.term)
     label = str(clause.label.term) if clause.label else None
     body = tuple(premises), tuple(assumed), tuple(tests)
-    return Logic(clause, clause.kind, label, head, predicate(head)[0], *body, not bound, tuple(flaws))
+    predicates = unsigned(head), tuple(map(unsigned, (*premises, *assumed)))
+    return Logic(clause, clause.kind, label, head, predicate(head)[0], *body, not bound, tuple(flaws), *predicates)
 
 
 def canonical(literal: Term) -> Term:

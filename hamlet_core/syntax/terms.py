@@ -62,6 +62,12 @@ def predicate(literal: Term) -> Predicate:
     return literal.name, len(literal.args)
 
 
+def unsigned(literal: Term) -> Predicate:
+    """What a literal is about, whether it affirms or denies it."""
+    name, arity = predicate(literal)
+    return name.lstrip(NEGATION), arity
+
+
 def parts(term: Term) -> tuple[Term, ...]:
     """The arguments of a compound or the items of a list."""
     if type(term) is Compound:
