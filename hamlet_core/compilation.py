@@ -27,7 +27,7 @@ from hamlet_core.knowledge.vocabulary import CONSTRAINTS, LIFTED, misfit
 from hamlet_core.space.configuration import DomainKind
 from hamlet_core.space.conflicts import MAX_CONFLICTS, conflicts
 from hamlet_core.space.constraints import Constraint, constraint_of
-from hamlet_core.space.declarations import MAX_OPERATORS, declare
+from hamlet_core.space.declarations import DECLARING, MAX_OPERATORS, declare
 from hamlet_core.space.guards import TOO_TIED
 from hamlet_core.space.orderings import MAX_STEPS
 from hamlet_core.space.space import Space
@@ -110,8 +110,7 @@ def compile_program(assembly: Assembly) -> tuple[Compilation, list[Diagnostic]]:
 
     values = _values([claim for name in named if name in SINGLE_VALUED for claim in named[name]], program)
     settings = settings_from(values, stated.task, stated.data, stated.ignored)
-    declaring = ("step", "operator", "isa")
-    accepted = (c for name in declaring for c in named.get(name, ()) if c.status is Status.ACCEPTED)
+    accepted = (c for name in DECLARING for c in named.get(name, ()) if c.status is Status.ACCEPTED)
     space = Space(declare(settings.task, (cast(Compound, c.conclusion) for c in accepted), values), constraints)
     if DFS in space.domains:
         said = (c.conclusion for name in LISTED for c in named.get(name, ()) if c.status is Status.ACCEPTED)

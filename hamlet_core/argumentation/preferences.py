@@ -5,7 +5,7 @@ ends in, is one bit, so that one argument is compared with thousands by a few in
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from hamlet_core.argumentation.arguments import Argument, Link
@@ -149,7 +149,7 @@ class Ordering:
         return reached
 
 
-def closure(start: str, edges: Mapping[str, list[str]]) -> set[str]:
+def closure(start: str, edges: dict[str, list[str]]) -> set[str]:
     """The labels that one or more edges lead to."""
     found: set[str] = set()
     stack = [start]

@@ -11,6 +11,7 @@ from hamlet_core.space.hierarchy import Hierarchy
 from hamlet_core.syntax.terms import Compound, name_of
 
 MAX_OPERATORS = 1_000
+DECLARING = ("step", "operator", "isa")
 
 
 class Declarations(NamedTuple):
