@@ -57,7 +57,7 @@ def _union(masks: list[int], chosen: int) -> int:
 
 
 def _elimination_ranks(neighbours: list[int]) -> list[int]:
-    """Take out the argument with the fewest neighbours and join those, again and again. The last to go separate best."""
+    """Take out the argument with the fewest neighbours and join those, over and over. The last to go separate best."""
     neighbours = neighbours.copy()
     queue = sorted((mask.bit_count(), at) for at, mask in enumerate(neighbours))
     ranks: dict[int, int] = {}

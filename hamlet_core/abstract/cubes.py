@@ -92,7 +92,7 @@ class CubeSearch:
             yield tried + _BRANCHES_PER_CUBE * len(found), found
 
     def _expand(self, branches: _Branches) -> tuple[Sets, int, _Branches]:
-        """The cubes among them, how many children the others have, and those of the children that may lead somewhere."""
+        """The cubes among them, how many children the others have, and those children that may lead somewhere."""
         self._check()
         size = len(self._order)
         # Answer the threat with the fewest answers. A count past 128 wraps around, which only makes for a poor choice.

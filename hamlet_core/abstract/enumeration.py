@@ -60,7 +60,7 @@ class PartExtensions:
         search = Search(self.part, semantics, configuration or Configuration.default(), self._check)
         self.part = search.part
         steps = islice(build(self.part, semantics), _MOST_STEPS if len(self.part) <= _LARGEST_DIAGRAM else 0)
-        # The sparser a part, the sooner it falls apart: 32 steps an extension on a tree, 1 at three attacks an argument.
+        # The sparser a part, the sooner it falls apart: one step an extension at three attacks an argument.
         rate, credit = min(max((3 * len(self.part) / len(self.part.sources)) ** 4, 0.25), 32), 0.0
         for mask in search.extensions():
             self._found.append(mask)

@@ -37,7 +37,7 @@ def generate(
     rewiring: float = 0.3,
     self_attacks: float = 0.0,
 ) -> Framework[str]:
-    """Each edge of the model's graph becomes an attack in a random direction, or in both. `mixed` takes turns by seed."""
+    """Each edge of the graph becomes an attack in a random direction, or in both. `mixed` takes turns by seed."""
     import networkx as nx
 
     if family != MIXED and family not in FAMILIES:

@@ -47,7 +47,7 @@ class Oracle:
                 self.add(clause)
 
     def attempt(self, assumptions: list[int]) -> list[int] | Literal[False] | None:
-        """Work for one slice. Gives a model, with a literal for each variable; False if there is none; or None so far."""
+        """One slice of work. Gives a model (a literal for each variable), False if there is none, or None so far."""
         self._check()
         solver = self._solver
         solver.conf_budget(_CONFLICTS)

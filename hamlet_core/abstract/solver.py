@@ -60,7 +60,7 @@ class Solver(Generic[A]):
                 yield frozenset(head + tail)  # type: ignore[arg-type]
 
     def blocks(self, words: Sequence[W], join: Callable[[Iterable[W]], W]) -> Iterator[tuple[W, list[W]]]:
-        """The quick way to write extensions out: each is a head plus one of its tails, joined from a word per argument."""
+        """For writing extensions out: each is a head plus one of its tails, joined from a word per argument."""
         parts = [self._listed(part) for part in self._reduction.parts]
         for block in combine(self._reduction.grounded, parts, words, join):
             self._check()

@@ -9,7 +9,7 @@ from hamlet_core.abstract import generation, ordering
 from hamlet_core.abstract.configuration import Configuration
 from hamlet_core.abstract.formats import format_of, write
 from hamlet_core.cli.af import read_framework
-from hamlet_core.cli.saving import refuse_overwriting, warn
+from hamlet_core.cli.saving import refuse_overwriting, refuse_replacing, warn
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_text
 
@@ -75,6 +75,7 @@ def tune(args: argparse.Namespace) -> None:
 
 def _put(text: str, output: str | None) -> None:
     if output and output != "-":
+        refuse_replacing(Path(output), "framework")
         write_text(Path(output), text)
     else:
         sys.stdout.write(text)

@@ -38,7 +38,7 @@ def instance_set(source: str, size: int, test_share: float, seed: int) -> Instan
     loaders: list[Callable[[], Framework[str]]]
     if source == MIXED or source in FAMILIES:
         name, first = source, (seed + 1) * _SEEDS_APART
-        loaders = [partial(generate, source, first + number) for number in range(size)]
+        loaders = [partial(_copy, generate(source, first + number)) for number in range(size)]
     elif (folder := Path(source)).is_dir():
         name = folder.resolve().name
         files = sorted(path for path in folder.iterdir() if format_of(path) and not path.name.startswith("."))
@@ -51,6 +51,11 @@ def instance_set(source: str, size: int, test_share: float, seed: int) -> Instan
         raise HamletError(f"{source} needs two different frameworks or more, in .apx, .tgf, .af or .i23 files")
     held_out = min(max(round(test_share * len(instances)), 1), len(instances) - 1)
     return InstanceSet(name, instances[held_out:], instances[:held_out])
+
+
+def _copy(framework: Framework[str]) -> Framework[str]:
+    """Without what an earlier run has cached in it."""
+    return Framework(framework.arguments, framework.sources, framework.targets)
 
 
 def _described(load: Callable[[], Framework[str]]) -> Instance | None:

@@ -34,7 +34,7 @@ _GUESSES = (
 
 
 class _Forest(RandomForest):
-    """SMAC's forest averages over instances with a call for each tree and instance, which takes longer than the runs."""
+    """SMAC's forest averages over instances with a call for each tree and instance, which outlasts short runs."""
 
     def predict_marginalized(self, X: Any) -> tuple[Any, Any]:
         features = np.array(list(self._instance_features.values()))[:_INSTANCES_AVERAGED]

@@ -58,9 +58,7 @@ def study(sets: Sequence[InstanceSet], settings: Settings, folder: Path, say: Ca
                 best[name] = incumbent
                 write_text(folder / f"{name}.json", incumbent.to_json())
             if tenths < (tenths := int(10 * spent / settings.budget)):
-                say(
-                    f"{name}: {spent:.0f} of {settings.budget:g} s; best so far {incumbent['solver']}, {incumbent['encoding']}"
-                )
+                say(f"{name}: {spent:.0f} of {settings.budget:g} s; best so far has {incumbent['solver']}")
     results = []
     for instances in sets:
         say(f"{instances.name}: testing on {len(instances.test)} frameworks")
