@@ -126,11 +126,12 @@ def work(side, rows, cutoffs, folder):
 
 
 def peer_python():
-    python = PEER / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
-        packages = ["featuretools==1.31.0", "pandas<3", "setuptools<80"]
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+    python, ready = PEER / "bin" / "python", PEER / "ready"
+    if not ready.exists():
+        uv, packages = [sys.executable, "-m", "uv", "--quiet"], ["featuretools==1.31.0", "pandas<3", "setuptools<80"]
+        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, PEER], check=True)
+        subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", python, *packages], check=True)
+        ready.touch()
     return python
 
 

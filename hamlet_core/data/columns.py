@@ -141,16 +141,18 @@ def _measured(name: str, kind: ColumnKind, read: Parsed) -> Column:
 
 
 def _worded(name: str, kind: ColumnKind, found: Words) -> Column:
-    if kind == "categorical" and len(found.texts) <= _MOST_MERGED:
-        found = _merged(found)
+    if kind == "categorical":
+        found = merge_spellings(found)
     gaps, distinct = int(np.count_nonzero(found.codes < 0)), len(found.texts)
     if distinct == 1 and len(found.codes) - 1 > gaps > max(1, _FLAG_SHARE * len(found.codes)):
         return Column(ColumnProfile(name, "categorical", 0, 2), found, flag=True)
     return Column(ColumnProfile(name, kind if distinct > 1 else "constant", gaps, distinct), found)
 
 
-def _merged(found: Words) -> Words:
+def merge_spellings(found: Words) -> Words:
     """`Yes` and `yes` are one category, under the commoner spelling. Codes (`Aa`, `aa`, `1.10`) stay apart."""
+    if len(found.texts) > _MOST_MERGED:
+        return found
     texts, counts = found.texts, found.counts()
     commonest: dict[str, int] = {}
     into = np.arange(len(texts))

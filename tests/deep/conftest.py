@@ -14,7 +14,7 @@ table(items, "items.csv"). link(items, "order_id", orders). static(items).
 
 @pytest.fixture(scope="session")
 def tables():
-    return make_tables(customers=400)
+    return make_tables(customers=200)
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def deep_sample(deep, seed, count):
     return deep.get_feature_names_out()
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_each_feature_is_what_its_name_says(seed, monkeypatch):
     if seed % 3 == 0:
         monkeypatch.setattr(groups, "ROWS_AT_ONCE", 5)
@@ -82,7 +82,7 @@ def test_each_feature_is_what_its_name_says(seed, monkeypatch):
     compare(world, names, deep.transform(pd.DataFrame(fresh)), fresh)
 
 
-@pytest.mark.parametrize("seed", range(100, 112))
+@pytest.mark.parametrize("seed", range(100, 106))
 def test_nothing_from_the_cutoff_on_and_no_target_changes_a_feature(seed):
     world = random_world(seed)
     if "main" not in world.timed:

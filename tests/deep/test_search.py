@@ -114,7 +114,9 @@ def test_the_exported_script_and_a_refit_predict_the_same(shop, hamletc, tables)
     assert hamletc("export", model, "-o", script).status == 0
     tree = ast.parse(script.read_text(encoding="utf-8"))
     assert not [node for node in ast.walk(tree) if "hamlet" in (getattr(node, "module", None) or "")]
-    assert max(Counter(node.name for node in tree.body if hasattr(node, "name")).values()) == 1
+    defined = [node.name for node in tree.body if hasattr(node, "name")]
+    defined += [ast.unparse(node.targets[0]) for node in tree.body if isinstance(node, ast.Assign)]
+    assert max(Counter(defined).values()) == 1
     assert subprocess.check_output([sys.executable, script, *arguments], text=True) == expected
 
     moved = shutil.move(shop.with_name("items.csv"), shop.with_name("moved.csv"))
@@ -150,7 +152,7 @@ def test_a_table_of_keys_and_labels_alone_is_enough(shop, tables):
     result = search(shop, trials=3)
     assert all(trial.state in ("ok", "pruned") for trial in result.trials)
     with pytest.warns(UserWarning, match="No fresh table"):
-        assert len(result.model.predict(main)) == 400
+        assert len(result.model.predict(main)) == 200
 
 
 def test_dfs_never_follows_another_step(shop):

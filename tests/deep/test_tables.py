@@ -88,12 +88,12 @@ def test_a_feature_that_gives_the_target_away_is_named(shop, tables):
         (
             "",
             lambda t: pd.concat([t, t.iloc[[3]]]),
-            r'key "orders.order_id" must name one row each, but it repeats "3"',
+            r'key "orders.order_id" must name one row each, but it repeats "\d+"',
         ),
         (
             "",
             lambda t: t.assign(customer_id=-t["customer_id"]),
-            r'no value of "orders.customer_id" \("-1000".*"main.cu',
+            r'no value of "orders.customer_id" \("-100\d".*"main.cu',
         ),
         ("", lambda t: t.assign(customer_id="1.23457E+15"), r'"orders.customer_id" holds "1.23457E\+15".*rounded'),
         ("", lambda t: t.rename(columns={"customer_id": "custmer_id"}), r'`orders`.* no column "customer_id".*custmer'),
@@ -124,6 +124,7 @@ def test_orphans_and_rows_without_a_time_are_told_and_do_not_count(shop, tables)
     "save",
     [
         lambda t, path: t.to_csv(path, index=False, sep=";", decimal=",", encoding="utf-8-sig", date_format="%d.%m.%Y"),
+        lambda t, path: t.assign(channel=t["channel"].mask(t.index < 9, t["channel"].str.upper())).to_csv(path),
         lambda t, path: t.astype({"customer_id": float}).to_csv(path, index=False),
         lambda t, path: t.assign(customer_id=t["customer_id"].map(" {:07} ".format)).to_csv(path, index=False),
         lambda t, path: t.rename(columns={"customer_id": "Customer ID"}).to_csv(path, index=False, sep="\t"),

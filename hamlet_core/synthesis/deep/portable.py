@@ -14,6 +14,7 @@ from hamlet_core.synthesis.deep.blueprint import Blueprint
 _MODULES = (
     "knowledge/primitives",
     "knowledge/relations",
+    "data/columns",
     *(
         f"synthesis/deep/{name}"
         for name in ("tables", "joins", "features", "groups", "entities", "engine", "blueprint")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hamlet_core.data.cells import Floats, Parsed, Words, decimal_mark, loose, numbers, refuse_doubt, words
-from hamlet_core.data.columns import Column, read_column
+from hamlet_core.data.columns import Column, merge_spellings, read_column
 from hamlet_core.data.dates import dates
 from hamlet_core.data.names import as_frame, distinct_names, listed, places_of
 from hamlet_core.data.reading import read_table
@@ -109,7 +109,7 @@ def read_again(schema: Schema, frame: pd.DataFrame, warn: Warn) -> Rows:
     parsed = {plan["name"]: plan for plan in (time, *schema["columns"].values()) if plan and "style" in plan}
     numeric = {name: _finite(cells_for(plan, found[name], mark, warn)) for name, plan in parsed.items()}
     cells: dict[str, Floats | Words] = {
-        name: numeric[name] if name in numeric else (_key_words if plan["kind"] == "key" else words)(found[name])
+        name: numeric[name] if name in numeric else _words_of(plan["kind"], found[name])
         for name, plan in schema["columns"].items()
     }
     keys = {name: found[header] for name, header in schema["keys"].items()}
@@ -181,12 +181,18 @@ def _plan(column: Column) -> dict[str, Any]:
 def _cells(column: Column, raw: pd.Series, warn: Warn) -> Floats | Words:
     name, cells = column.profile.name, column.cells
     if isinstance(cells, Words):
-        return words(raw)  # as at prediction, where the commoner of two spellings is not known
+        return cells
     refuse_doubt(name, cells.doubt)
     if cells.unreadable.any():
         at, wanted = int(cells.unreadable.argmax()), "a date" if column.profile.kind == "date" else "a number"
         warn(unreadable_warning(name, misfit(raw.iloc[at], at, wanted), int(cells.unreadable.sum())))
     return _finite(cells)
+
+
+def _words_of(kind: str, column: pd.Series) -> Floats | Words:
+    if kind == "key":
+        return _key_words(column)
+    return merge_spellings(words(column)) if kind == "categorical" else words(column)
 
 
 def _key_words(column: pd.Series) -> Floats | Words:
