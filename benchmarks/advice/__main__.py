@@ -28,14 +28,18 @@ from hamlet_core.space.space import Space
 Offers = dict[str, list[Recommendation]]
 
 
-def offers(source: Planted, seed: int, trials: int, *, shuffled: bool) -> tuple[Analysis, Offers]:
-    """All that each method offers after one run."""
+def offers(source: Planted, seed: int, trials: int, *, shuffled: bool) -> tuple[Analysis, str, Offers]:
+    """The algorithm that wins one run, and all that each method then offers."""
     with tempfile.TemporaryDirectory() as folder:
         source.table(np.random.default_rng([seed, 1]), shuffled=shuffled).to_csv(Path(folder, "table.csv"), index=False)
         (path := Path(folder, "rules.hamlet")).write_text(SPACE.replace("TASK", source.task))
         analysis = analyze(path, trials=trials, seed=seed)
-        run_search(analysis, RunOptions(jobs=0, guest=Adviser(Event())))
-        return analysis, {"verified": all_advice(analysis), "paper": [r for r in paper_advice(analysis) if not r.known]}
+        best = run_search(analysis, RunOptions(jobs=0, guest=Adviser(Event()))).best.configuration
+        return (
+            analysis,
+            best.pipeline.algorithm,
+            {"verified": all_advice(analysis), "paper": [r for r in paper_advice(analysis) if not r.known]},
+        )
 
 
 def states(rule: Constraint, truth: Constraint, space: Space) -> bool:
@@ -54,11 +58,12 @@ def main() -> None:
     for seed in range(options.seed, options.seed + options.tables):
         source = planted(seed)
         kinds[source.kind] += 1
-        analysis, offered = offers(source, seed, options.trials, shuffled=False)
+        analysis, winner, offered = offers(source, seed, options.trials, shuffled=False)
         oracle = Oracle(source, analysis.space, seed)
         for method, rules in offered.items():
             judged = [oracle.judge(rule) for rule in rules]
-            found = any(states(rule.constraint, source.truth, analysis.space) for rule in rules)
+            truths = source.truth, source.truth._replace(scope=winner)
+            found = any(states(rule.constraint, truth, analysis.space) for rule in rules for truth in truths)
             counts[method].update({source.kind: found, "found": found, "offered": len(rules)})
             counts[method].update(holds=sum(j.holds for j in judged), harms=sum(j.loss > MARGIN for j in judged))
             false = [(r.conclusion, j) for r, j in zip(rules, judged, strict=True) if not j.holds]
@@ -66,7 +71,7 @@ def main() -> None:
             if method == "verified":
                 state = "found" if found else "MISSED"
                 print(f"{seed} {source.kind}: {state}; {len(rules)} offered{listed}", file=sys.stderr, flush=True)
-        for method, rules in offers(source, seed, options.trials, shuffled=True)[1].items():
+        for method, rules in offers(source, seed, options.trials, shuffled=True)[-1].items():
             counts[method]["fooled"] += bool(rules)
 
     def row(title: str, key: str, total: int | None = None) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hamlet_core.argumentation.status import Status
 from hamlet_core.recommend.lab import Lab, score_of
-from hamlet_core.recommend.patterns import MIN_SUPPORT, frequent_sets, ordered_pairs
+from hamlet_core.recommend.patterns import frequent_sets, ordered_pairs
 from hamlet_core.recommend.screening import narrowed
 from hamlet_core.recommend.sides import Side
 from hamlet_core.search.records import Trial
@@ -19,7 +19,7 @@ _FEWEST_TRIALS = 5  # of an algorithm, before it may be called hopeless
 HOPELESS = 0.25  # it falls short of the best by this much of the best's lead over a constant answer
 _CUTS = (0.5, 0.8)  # of the way from the good trials' values to the end of the range
 _UNSEEN = 0.05  # the promise of a rule that no trial has broken
-_PAIR_SUPPORT = 0.2
+_SUPPORT = 0.2  # low, as a search may find the right step late, and the test is what guards against chance
 
 
 class Candidate(NamedTuple):
@@ -76,7 +76,7 @@ def _about_pipelines(
     for constraint in dict.fromkeys([*on_steps, *_on_values(allowed, best, good, poor, is_alone=is_alone)]):
         region = narrowed(lab.space, name, [constraint])
         kept = sum(region.allows(trial.configuration) for trial in good)
-        if kept >= MIN_SUPPORT * len(good) and region.allows(best.configuration):
+        if kept >= _SUPPORT * len(good) and region.allows(best.configuration):
             rivals = sorted((score_of(t) for t in trials if not region.allows(t.configuration)), reverse=True)
             gap = (score_of(best) - (rivals[0] + rivals[len(rivals) // 4]) / 2) / lead if rivals else _UNSEEN
             # A rule on an algorithm that is far behind is of little use.
@@ -95,11 +95,11 @@ def _on_steps(
     items = [*steps, *operators]
     used = [{word for stage in trial.configuration.stages[:-1] for word in stage[:2]} for trial in good]
     facts = [{("mandatory" if item in words else "forbidden", item) for item in items} for words in used]
-    yield from (Constraint(kind, (item,), name) for ((kind, item),), _ in frequent_sets(facts, MIN_SUPPORT, 1))
-    for pair, _ in frequent_sets([trial.configuration.pipeline.steps for trial in poor], _PAIR_SUPPORT, 2):
+    yield from (Constraint(kind, (item,), name) for ((kind, item),), _ in frequent_sets(facts, _SUPPORT, 1))
+    for pair, _ in frequent_sets([trial.configuration.pipeline.steps for trial in poor], _SUPPORT, 2):
         if len(pair) == 2 and all(any(step in words for words in used) for step in pair):  # each alone is fine
             yield Constraint("forbidden", pair, name)
-    for pair, _ in ordered_pairs([trial.configuration.pipeline.steps for trial in good]):
+    for pair, _ in ordered_pairs([trial.configuration.pipeline.steps for trial in good], _SUPPORT):
         if set(pair) <= set(has):
             yield Constraint("mandatory_order", pair, name)
 

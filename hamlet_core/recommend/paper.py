@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from hamlet_core.explanation.wording import counted
-from hamlet_core.recommend.patterns import MIN_SUPPORT, frequent_sets, ordered_pairs
+from hamlet_core.recommend.patterns import frequent_sets, ordered_pairs
 from hamlet_core.recommend.records import Finding, NoAdvice
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.syntax.terms import Compound, Items
 
 GOOD = 0.7, 1.0
 BAD = 0.0, 0.3
+MIN_SUPPORT = 0.5
 _ABOVE_ONE = ("positive_likelihood_ratio", "mutual_info_score")
 
 Steps = tuple[str, ...]
@@ -32,7 +33,7 @@ def mine(scored: Iterable[tuple[Pipeline, float]], metric: str) -> list[Finding]
         sets = frequent_sets(trials, MIN_SUPPORT)
         patterns = [("mandatory" if band == GOOD else "forbidden", *found) for found in sets]
         if band == GOOD:
-            patterns += [("mandatory_order", *found) for found in ordered_pairs(trials)]
+            patterns += [("mandatory_order", *found) for found in ordered_pairs(trials, MIN_SUPPORT)]
         for kind, steps, times in patterns:
             seen = f"{times:,} of {counted(len(trials), f'{algorithm} trial')}"
             evidence = f"Untested: seen in {seen} with {metric} from {band[0]:g} to {band[1]:g}"

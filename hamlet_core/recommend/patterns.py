@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from math import ceil
 from typing import TypeVar
 
-MIN_SUPPORT = 0.5
-
 Item = TypeVar("Item", str, tuple[str, str])
 
 
@@ -25,10 +23,10 @@ def frequent_sets(
     return sorted((tuple(items[at] for at in sorted(columns)), round(share * len(trials))) for share, columns in rows)
 
 
-def ordered_pairs(trials: Sequence[tuple[str, ...]]) -> list[tuple[tuple[str, ...], int]]:
-    """The pairs of steps that half of the trials have in this order, with their counts."""
+def ordered_pairs(trials: Sequence[tuple[str, ...]], support: float) -> list[tuple[tuple[str, ...], int]]:
+    """The pairs of steps that this share of the trials has in this order, with their counts."""
     from prefixspan import PrefixSpan
 
     miner = PrefixSpan(trials)
     miner.minlen = miner.maxlen = 2
-    return [(tuple(pair), times) for times, pair in miner.frequent(ceil(MIN_SUPPORT * len(trials)))]
+    return [(tuple(pair), times) for times, pair in miner.frequent(ceil(support * len(trials)))]

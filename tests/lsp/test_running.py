@@ -77,6 +77,11 @@ def test_a_run_from_the_terminal_shows_up_and_all_its_advice_is_one_edit(editor,
     rules = editor.open(path)
     assert rules.command("results")["trials"] == []
     assert hamletc("run", path, "--trials", 16, "--jobs", 1).status == 0
+    assert rules.codes(until=len) == ["recommendation"]
+    assert [one["conclusion"] for one in rules.command("results")["advice"]] == [
+        "mandatory([normalization], classification)"
+    ]
+    rules.type(rules.text + "operator(classification, dt).\n")  # of which nothing is known, so the rule falls in two
     assert rules.codes(until=lambda found: len(found) == 2) == ["recommendation"] * 2
     assert rules.lenses()[-2:] == ["best balanced_accuracy 1.0000 in 16 trials", "Insert recommended rules (2)"]
 
@@ -85,11 +90,27 @@ def test_a_run_from_the_terminal_shows_up_and_all_its_advice_is_one_edit(editor,
     assert editor.latest("workspace/applyEdit")["edit"] == edit
     assert len(edit["documentChanges"][0]["edits"]) == 1
     editor.apply(edit)
-    assert "2 accepted, 2 defeated" in rules.lenses()[0]
+    assert "4 accepted, 2 defeated" in rules.lenses()[0]
     assert {trial["status"] for trial in rules.command("results")["trials"]} == {"accepted", "defeated"}
 
     page = Path(to_fs_path(rules.command("showResults")))
     assert page.parent.name == ".hamlet" and "knn_needs_normalization" in page.read_text()
+
+
+def test_an_audit_shows_in_hovers_and_the_learned_file_is_followed(editor, tmp_path, hamletc):
+    write_table(tmp_path)
+    path, learned = tmp_path / "rules.hamlet", tmp_path / "rules.learned.hamlet"
+    path.write_text(RULES + "raw :=> forbidden([normalization], knn).\n")
+    rules = editor.open(path)
+    assert hamletc("audit", path, "--trials", 12, "--jobs", 1).status == 0
+    rules.command("results")
+    assert "For knn, it costs: balanced_accuracy -0." in rules.hover("r|aw :=>")
+
+    learned.write_text("scale :=> mandatory([normalization], knn).\nplain :=> forbidden([normalization], dt).\n")
+    editor.latest("hamlet/status", until=lambda status: status["defeated"] == 2)
+    rules.command("results")
+    assert "from before the rules were changed" in rules.hover("r|aw :=>")
+    assert "your rules outrank learned rules" in editor.open(learned).hover("sc|ale :=>")
 
 
 @pytest.mark.parametrize(
