@@ -115,7 +115,7 @@ class Session(LanguageServer):
         while editor is None or _is_alive(editor):
             texts = self.texts
             await asyncio.sleep(_POLL_SECONDS)
-            if texts is self.texts:
+            if texts is self.texts and not self._round:  # a long analysis is no pause
                 _collect_garbage(_GARBAGE)
             self.touch()
         sys.exit(1)
