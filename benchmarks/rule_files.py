@@ -45,6 +45,24 @@ def mixed(statements: int, seed: int = 0) -> str:
     return "\n".join(lines) + "\n"
 
 
+def mostly_settled(statements: int, seed: int = 0) -> str:
+    """A knowledge base in good order: one rule in 15 is defeated or undecided."""
+    rng, lines = Random(seed), ['use("hamlet:paper").']
+    for n in range(statements // 5):
+        step, algorithm = rng.choice(_PAPER_STEPS[:3]), rng.choice(("dt", "knn", "nn", "rf"))
+        lines += [f"seen(case{n}).", f"why{n} : seen(case{n}) => reason{n}."]
+        if n % 25 == 0:  # an exception that wins
+            lines += [f"need{n} : reason{n} => mandatory([{step}], {algorithm}).", f"doubt{n} :=> -reason{n}."]
+            lines += [f"sup(doubt{n}, why{n})."]
+        elif n % 25 == 1:  # one that nobody has settled
+            lines += [f"noted(case{n}).", f"doubt{n} : noted(case{n}) => -reason{n}."]
+            lines += [f"need{n} : reason{n} => mandatory([{step}], {algorithm})."]
+        else:
+            lines += [f"noted(case{n}).", f"so{n} : reason{n}, noted(case{n}) => finding{n}."]
+            lines += [f"need{n} : finding{n} => mandatory([{step}], {algorithm})."]
+    return "\n".join(lines) + "\n"
+
+
 def many_against_many(statements: int) -> str:
     """Half of the rules oppose the other half."""
     rules = [f"r{n} :=> {'forbidden' if n % 2 else 'mandatory'}([s0], dt)." for n in range(statements)]

@@ -19,7 +19,7 @@ from typing import Any
 import psutil
 
 from benchmarks.lsp_client import Client, Json
-from benchmarks.rule_files import mixed
+from benchmarks.rule_files import mixed, mostly_settled
 from benchmarks.timing import HAMLETC, duration, print_table, side_by_side
 from hamlet_core.knowledge.program import shipped_path
 
@@ -44,9 +44,11 @@ CAPABILITIES = {
     }
 }
 TABLE = Path(__file__).parent.parent / "examples" / "penguins.csv"
-# The generated rules leave every pipeline of theirs undecided, and a run needs one that is accepted.
+# `mixed` leaves every pipeline of its own undecided, and a run needs one that is accepted.
 TO_RUN = f'dataset("{TABLE.name}", "species").\nbudget(3600).\noperator(classification, extra_trees).\n'
 SCREEN = 60  # lines
+ROUNDS = 21
+SECONDS_A_ROW = 0.4  # with the edits between; a large file gets fewer rounds, and at least one
 
 
 class Typist:
@@ -123,25 +125,33 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def request_times(typist: Typist, rounds: int) -> dict[str, float]:
+def request_times(typist: Typist) -> dict[str, float]:
     """Each request is the first after an edit's diagnostics, so it finds no answer ready."""
 
-    def fresh(request: Callable[[], object]) -> float:
-        typist.edit()
-        return _seconds(request)
+    def median(work: Callable[[], object], before: Callable[[], object] = typist.edit) -> float:
+        times, end = list[float](), time.perf_counter() + SECONDS_A_ROW
+        while not times or (len(times) < ROUNDS and time.perf_counter() < end):
+            before()
+            times.append(_seconds(work))
+        return statistics.median(times)
 
-    times = {"edit to diagnostics": statistics.median(_seconds(typist.edit) for _ in range(rounds))}
     requests = typist.requests()
-    for name, request in requests.items():
-        times[name] = statistics.median(fresh(request) for _ in range(rounds))
-    trips = []
-    for _ in range(rounds):
-        typist.edit()
-        trips.append(_seconds(lambda: (typist.type(), requests["completion"]())))
-    return times | {"edit, then completion at once": statistics.median(trips)}
+    return {
+        "edit to diagnostics": median(typist.edit, lambda: None),
+        **{name: median(request) for name, request in requests.items()},
+        "edit, then completion at once": median(lambda: (typist.type(), requests["completion"]())),
+    }
 
 
-def during_a_run(typist: Typist, rounds: int) -> dict[str, float]:
+def name_a_table(typist: Typist) -> None:
+    """Returns once its facts have come, so that no request is timed while it is being read."""
+    typist.text += f"\n{TO_RUN}"
+    typist.edit()
+    while "reading the table" in str(typist.requests()["codeLens"]()):
+        time.sleep(0.1)
+
+
+def during_a_run(typist: Typist) -> dict[str, float]:
     """The same, from the first trial on."""
 
     def status(wanted: Callable[[Json], object]) -> None:
@@ -151,7 +161,7 @@ def during_a_run(typist: Typist, rounds: int) -> dict[str, float]:
 
     typist.command("hamlet.run")
     status(lambda params: params["running"] and params["best"])
-    times = request_times(typist, rounds)
+    times = request_times(typist)
     typist.command("hamlet.cancel")
     status(lambda params: not params["running"])
     return times
@@ -162,41 +172,46 @@ def memory(typist: Typist, edits: int) -> Iterator[list[str]]:
     process, requests = psutil.Process(typist.client.process.pid), list(typist.requests().values())[:-2]
     for done in range(1, edits + 1):
         typist.edit()
-        requests[done % len(requests)]()
+        if done % 4 == 0:
+            requests[done // 4 % len(requests)]()
         if done % (edits // 5) == 0 or done == edits // 100:
             yield [f"{done:,}", f"{process.memory_info().rss / 1e6:.1f} MB"]
 
 
 def main() -> None:
-    """Print the three tables."""
+    """Print the tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", type=Path, default=shipped_path("hamlet:paper"))
     parser.add_argument("--only", choices=["edits", "requests", "memory"], help="just one of the tables")
     args = parser.parse_args()
-    texts = {args.file.name: args.file.read_text(), "10,000 statements": mixed(10_000)}
+    texts = {
+        args.file.name: args.file.read_text(),
+        "10,000 statements, 7% of rules disputed": mostly_settled(10_000),
+        "10,000 statements, 67% of rules disputed": mixed(10_000),
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        shutil.copy(TABLE, folder)
-        ours = {name: Typist([HAMLETC, "lsp"], folder / f"{len(text)}.hamlet", text) for name, text in texts.items()}
-        small, large = ours.values()
+        ours = {}
+        for number, (name, text) in enumerate(texts.items()):
+            (folder := Path(scratch, str(number))).mkdir()
+            shutil.copy(TABLE, folder)
+            ours[name] = Typist([HAMLETC, "lsp"], folder / "rules.hamlet", text)
+        small, *large = ours
         if args.only in (None, "edits"):
-            empty = Typist([sys.executable, "-c", EMPTY_SERVER], folder / "empty.txt", small.text)
-            times = side_by_side({"empty": empty.edit, args.file.name: small.edit}, 500)
-            times |= side_by_side({"10,000 statements": large.edit}, 30)
+            empty = Typist([sys.executable, "-c", EMPTY_SERVER], Path(scratch, "empty.txt"), texts[small])
+            times = side_by_side({"empty": empty.edit, small: ours[small].edit}, 500)
+            for name in large:  # not in turns: each would be timed while the other tidies up
+                times |= side_by_side({name: ours[name].edit}, 15)
             rows = [[name, duration(seconds), f"{seconds / times['empty']:.1f}x"] for name, seconds in times.items()]
             print_table(["Edit to diagnostics", "Median", "Of the empty server's"], rows)
             empty.client.stop()
         if args.only in (None, "memory"):
-            print_table([f"Edits of {args.file.name}", "Memory"], memory(small, 10_000))
+            print_table([f"Edits of {small}", "Memory"], memory(ours[small], 10_000))
         if args.only in (None, "requests"):
-            columns = {}
-            for (name, typist), rounds in zip(ours.items(), (21, 3), strict=True):
-                typist.text += f"\n{TO_RUN}"
-                typist.edit()
-                columns[name] = request_times(typist, rounds)
-                columns[f"{name}, during a run"] = during_a_run(typist, rounds)
-            rows = [[row, *(duration(column[row]) for column in columns.values())] for row in columns[args.file.name]]
-            print_table(["Request", *columns], rows)
+            for name, typist in ours.items():
+                name_a_table(typist)
+                idle, busy = request_times(typist), during_a_run(typist)
+                rows = [[request, duration(idle[request]), duration(busy[request])] for request in idle]
+                print_table([name, "Idle", "During a run"], rows)
         for typist in ours.values():
             typist.client.stop()
 
