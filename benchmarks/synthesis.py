@@ -51,11 +51,12 @@ def without_sharing(analysis: Analysis, dataset: Dataset, kind: type[Problem]) -
     """The same candidates, each with a problem of its own."""
     problem = make_problem(analysis, dataset, make_folds(dataset, analysis.settings), make_builder(analysis))
     given = {part.name: getattr(problem, part.name) for part in fields(problem) if part.init}
+    del given["verdicts"]
     scores = {}
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for node in sprout(analysis, PLAN, shape_of(dataset)).pipelines():
             job = Job(node.configuration, needs=needs_of(analysis.space, node.configuration))
-            if (outcome := evaluate(kind(**given | {"verdicts": {}}), job)).state != "pruned":
+            if (outcome := evaluate(kind(**given), job)).state != "pruned":
                 scores[node.configuration] = mean_score(outcome.folds)
     return scores
 
