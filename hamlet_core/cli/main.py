@@ -17,6 +17,7 @@ COMMANDS = {
     "check": "report mistakes and open conflicts",
     "compile": "list the arguments, the pipeline counts and the search space",
     "explain": "say why a pipeline, a rule or a conclusion has its status",
+    "resolve": "list the coherent ways to settle the open conflicts",
     "graph": "draw the Problem Graph",
     "show": "print a shipped rule file, an operator or a model's recipe",
     "fmt": "give rule files the one layout",

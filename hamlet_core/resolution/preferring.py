@@ -1,0 +1,207 @@
+"""A smallest set of `sup` statements after which the grounded labelling is a given extension.
+
+The grounded labelling accepts one argument after another, each once it is stronger than the rivals that are left. So
+the search goes through the orders in which the extension's arguments could be accepted, gathers who must then outrank
+whom, and looks for the fewest statements that imply as much. Lower bounds cut both searches short.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, product
+from typing import Literal, NamedTuple
+
+from hamlet_core.abstract.limits import Check, OutOfTime
+from hamlet_core.argumentation.arguments import Argument, Claim, Link
+from hamlet_core.argumentation.framework import Labeller
+from hamlet_core.argumentation.preferences import Ordering, Preferences
+from hamlet_core.argumentation.status import Status
+from hamlet_core.compilation import Compilation
+from hamlet_core.knowledge.priorities import has_cycle
+from hamlet_core.knowledge.rules import Origin
+from hamlet_core.resolution.groups import Group, Labelling, Position
+from hamlet_core.resolution.ranking import Pair, Ranking
+from hamlet_core.resolution.supports import Pieces, ties
+from hamlet_core.syntax.tree import Kind
+
+MAX_WORK = 100_000  # in labels, pairs and supports looked at, for one extension
+_WORK_PER_ARGUMENT = 40  # on top of that
+
+Obstacle = Literal["policy", "side-effect", "circle", "outright", "limit"]
+_Branches = Iterator["_Branches"]
+
+
+class Means(NamedTuple):
+    """The statements, or else why there are none. Only `limit` leaves open whether there might be some."""
+
+    pairs: tuple[Pair, ...]
+    smallest: bool  # it is proved that no fewer will do
+    obstacle: Obstacle | None
+
+
+class _Spent(Exception):
+    pass
+
+
+def means(compilation: Compilation, group: Group, target: Labelling, check: Check) -> Means:
+    """Every other argument of the file keeps its status."""
+    return _Search(compilation, group, target, check).run()
+
+
+class _Search:
+    def __init__(self, compilation: Compilation, group: Group, target: Labelling, check: Check) -> None:
+        self.compilation, self.group, self.target, self.check = compilation, group, target, check
+        self.framework = framework = compilation.framework
+        self.work = MAX_WORK + _WORK_PER_ARGUMENT * (len(group.nodes) + len(group.labels))
+        stated = [(winner, loser) for winner in group.labels for loser in framework.preferences.beats.get(winner, ())]
+        self.ranking = Ranking(stated, self._spend)
+        rules = {name: found for name in group.labels if (found := compilation.program.labels.get(name))}
+        self.nameable = dict.fromkeys(n for n in rules if any(r.logic.kind is Kind.DEFEASIBLE for r in rules[n]))
+        self.lifts = {name for name in group.labels if name in framework.preferences.built_in}
+        origins = {name: found[0].origin for name, found in rules.items()}
+        self.policy = {name for name, origin in origins.items() if origin is Origin.POLICY}
+        # Only an order that comes from origins or from a lifting rule can be turned round by a `sup`.
+        self.may_reverse = bool(self.lifts) or len(set(origins.values())) > 1
+        self.wanted = {node for argument, node in group.nodes.items() if target[argument] is Status.ACCEPTED}
+        self.best: list[Pair] | None = None
+        self.bound = float("inf")  # a set is of interest only if it is smaller
+        self.doubt = float("inf")  # the size from which a rejected set might be mended by more statements
+        self.obstacles: set[Obstacle] = set()
+        self.seen: set[tuple[frozenset[Pair], frozenset[int]]] = set()
+
+    def run(self) -> Means:
+        stack = [self._accept(self.group.opening, frozenset())]
+        with suppress(_Spent, OutOfTime):
+            while stack:  # depth first, and deeper than recursion may go
+                self.check()
+                if (branches := next(stack[-1], None)) is None:
+                    stack.pop()
+                else:
+                    stack.append(branches)
+        is_exact = not stack and self.doubt >= self.bound
+        if self.best is not None:
+            return Means(tuple(self.best), is_exact, None)
+        ranked: tuple[Obstacle, ...] = ("policy", "side-effect", "circle")
+        obstacle = next((found for found in ranked if found in self.obstacles), "outright")
+        return Means((), False, "limit" if stack else obstacle)
+
+    def _spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise _Spent
+
+    def _accept(self, position: Position, needed: frozenset[Pair], winners: tuple[Argument, ...] = ()) -> _Branches:
+        """Let the winners in, and all that the needed pairs let in with them. Then try each that could come next."""
+        nodes = self.group.nodes
+        while True:
+            self._spend(len(nodes) + len(position.supports))
+            position = position.after(winners)[0] if winners else position
+            ready = [argument for argument in position.ready if nodes[argument] in self.wanted]
+            winners = tuple(a for a in ready if all(self._beats(a, b, needed) for b in self._threats(position, a)))
+            if not winners:
+                break
+        if (needed, position.open) in self.seen:
+            return
+        self.seen.add((needed, position.open))
+        if not (waiting := position.open & self.wanted):
+            lacking = self.ranking.lacking(needed)
+            if all(loser in self.nameable for _, loser in lacking) and not self._try(lacking):
+                return  # any set that implies these has their side effects too
+            yield self._imply(needed, [], len(lacking) + 1)
+            return
+        # It makes no difference which of two unconnected pieces is settled first.
+        pieces = Pieces(ties(support for support in position.supports if support[0] > 0))
+        piece = pieces.of(min(waiting))
+        yield from self._moves(position, needed, [a for a in ready if pieces.of(nodes[a]) == piece])
+
+    def _moves(self, position: Position, needed: frozenset[Pair], ready: list[Argument]) -> _Branches:
+        alike: dict[tuple[Claim, int], list[Argument]] = {}
+        for argument in ready:
+            alike.setdefault((argument.claim, self.framework.ordering.strength(argument)), []).append(argument)
+        losers = {loser for _, loser in self.ranking.lacking(needed)}
+        rivals = {claim: sum(map(len, position.opposing(claim))) for claim in {claim for claim, _ in alike}}
+        for (claim, _), winners in sorted(alike.items(), key=lambda item: rivals[item[0][0]]):
+            threats = list(dict.fromkeys(self._threats(position, winners[0])))
+            sure = {rule.title for last in threats if len(last) == 1 for rule, lift in last if lift not in self.lifts}
+            self._spend(len(losers) + len(self.framework.rivals[claim]))
+            least = self.ranking.entries(losers | sure)
+            for winner in winners:
+                if least >= self.bound:
+                    break
+                for picked in product(*(self._ways(winner, last, needed) for last in threats)):
+                    more = needed.union(*picked)
+                    self._spend(len(more) + len(self.ranking.pairs))
+                    if has_cycle([*self.ranking.pairs, *more]):
+                        self.obstacles.add("circle")
+                    elif self.ranking.fewest(self.ranking.lacking(more)) < self.bound:
+                        yield self._accept(position, more, (winner,))
+
+    def _threats(self, position: Position, argument: Argument) -> Iterator[frozenset[Link]]:
+        """The last links of each undecided rival that is not weaker."""
+        for rival in chain.from_iterable(position.opposing(argument.claim)):
+            self._spend(1)
+            if not self.framework.ordering.is_weaker(rival, argument):
+                yield rival.last
+
+    def _beats(self, winner: Argument, rival: frozenset[Link], needed: frozenset[Pair]) -> bool:
+        return any(way <= needed for way in self._outranking(winner, rival))
+
+    def _outranking(self, winner: Argument, rival: frozenset[Link]) -> Iterator[frozenset[Pair]]:
+        """For each of the rival's last links, the pairs that put it below all of the winner's."""
+        for link in sorted(rival, key=lambda link: (link[0].origin, link[0].start, link[1] or "")):
+            above = [own[0].title for own in winner.last if not self.framework.ordering.is_below(link, own)]
+            names = [link[0].title, *self.lifts.intersection([link[1]])]
+            yield from (frozenset(zip(above, picked, strict=True)) for picked in product(names, repeat=len(above)))
+
+    def _ways(self, winner: Argument, rival: frozenset[Link], needed: frozenset[Pair]) -> list[frozenset[Pair]]:
+        ways = []
+        for way in self._outranking(winner, rival):
+            self._spend(len(way))
+            if way <= needed:
+                return [way]
+            if any(self._is_protected(loser) for _, loser in way):
+                self.obstacles.add("policy")
+            elif any(loser in self.ranking.above(label) for label, loser in way):
+                self.obstacles.add("circle")
+            else:
+                ways.append(way)
+        return ways
+
+    def _is_protected(self, label: str) -> bool:
+        """A policy may put a user's rule above one of its own. To outrank that rule is to outrank the policy."""
+        return bool(self.policy) and not self.policy.isdisjoint(self.ranking.below(label))
+
+    def _imply(self, needed: frozenset[Pair], added: list[Pair], bound: int) -> _Branches:
+        """Through transitivity, fewer statements than there are pairs may do."""
+        ranking = Ranking(self.ranking.pairs + added, self._spend) if added else self.ranking
+        if not (lacking := ranking.lacking(needed)):
+            self._try(added)
+            return
+        least = len(added) + ranking.fewest(lacking)
+        winner, loser = lacking[0]
+        # On the way from the winner down to the loser, the last new statement ends at or above the loser.
+        ends = ranking.above(loser)
+        for lower in sorted(ends, key=lambda label: (label != loser, label)):
+            for higher in chain([winner], filter(winner.__ne__, self.nameable)) if lower in self.nameable else ():
+                if least >= min(bound, self.bound):
+                    return
+                if higher not in ranking.below(lower) and higher not in ends and not self._is_protected(lower):
+                    yield self._imply(needed, [*added, (higher, lower)], bound)
+
+    def _try(self, pairs: list[Pair]) -> bool:
+        """Keep the set if it is the best so far. False if it changes more than it should."""
+        if len(pairs) >= self.bound:
+            return True
+        may_overshoot = any(self.target[argument] is Status.UNDECIDED for argument in self.group.contested)
+        if (self.may_reverse or may_overshoot) and not self._gives_target(pairs):
+            self.obstacles.add("side-effect")
+            self.doubt = min(self.doubt, len(pairs) + 1) if self.may_reverse else self.doubt
+            return False
+        self.best, self.bound = pairs, len(pairs)
+        return True
+
+    def _gives_target(self, pairs: list[Pair]) -> bool:
+        framework = self.framework
+        self._spend(len(framework.arguments))
+        preferences = Preferences([*self.compilation.priorities, *pairs], framework.preferences.built_in)
+        labeller = Labeller(framework, Ordering(preferences, (a for c in framework.rivals for a in c.arguments)))
+        return all(labeller.labels[labeller.nodes[a]] is self.target.get(a, a.status) for a in labeller.disputed)
