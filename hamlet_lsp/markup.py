@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 _LONGEST = 300
-_ACTIVE = re.compile(r"(`[^`]+`)|[`\\\[<*!~]|(?<!\w)_|(?<=\w):(?=//)")
+_ACTIVE = re.compile(r"(`[^`]+`)|[`\\\[<*!~]|(?<!\w)_|(?<=\w):(?=//)|(?<=www)\.|&(?=#?\w+;)")
 
 
 class Code(NamedTuple):

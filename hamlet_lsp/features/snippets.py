@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsprotocol.types import CompletionItemKind as Kind
 
 from hamlet_core.knowledge.rules import Origin
-from hamlet_core.knowledge.vocabulary import DATA_COUNTS, DATA_FLAGS, VOCABULARY, Sort
+from hamlet_core.knowledge.vocabulary import CONSTRAINTS, DATA_COUNTS, DATA_FLAGS, VOCABULARY, Sort
 from hamlet_lsp.descriptions import signature
 from hamlet_lsp.view import View
 from hamlet_lsp.words import PATHS, Scan
@@ -48,6 +48,8 @@ def literals(view: View, scan: Scan, typed: str, after: str) -> Iterator[Item]:
     concluding, alone = scan.in_head and not scan.calls, not re.match(r"[ \t]*[^\s%#]", after)
     if concluding:
         names = [n for n, s in VOCABULARY.items() if n not in _FACTS_OF_DATA and not (s.fact_only and scan.in_rule)]
+        if scan.in_rule:  # most rules conclude a constraint
+            names.sort(key=lambda name: name not in CONSTRAINTS)
     else:
         names = list(_PREMISES)
     for name in names:

@@ -86,6 +86,10 @@ def test_completion_is_answered_though_the_user_has_typed_on(editor, space):
     assert [item["label"] for item in items] == ["dt", "knn"]
 
 
+def test_a_rule_is_offered_the_constraints_first(editor):
+    assert list(complete(editor, "r :=> |")[1])[:2] == ["mandatory", "forbidden"]
+
+
 def test_paths(editor, tmp_path):
     (tmp_path / "more").mkdir()
     for name in ("more/a.hamlet", "more/a.csv", "b.hamlet", ".hidden.hamlet"):

@@ -73,3 +73,9 @@ def test_the_lens_and_the_status_give_the_totals(editor, conflict):
     assert rules.lenses() == [totals, "Run AutoML", "Show graph", "Show results"]
     status = editor.latest("hamlet/status", lambda status: status["uri"] == rules.uri)
     assert status == {"uri": rules.uri, "accepted": 3, "undecided": 5, "defeated": 2, "running": False, "best": None}
+
+
+def test_a_name_is_neither_a_link_nor_an_entity(editor, space):
+    name = '"www.a.test &amp; b"'
+    rules = editor.open(f"{space}step({name}). r :=> forbidden([{name}], dt).")
+    assert r'forbids "www\.a.test \&amp; b"' in rules.hover("r :=>")
