@@ -96,7 +96,8 @@ def combine(
             tails = [tail + other for other in few for tail in tails]
         else:
             outer.append(part)
-    wheels = [spelt(part) for part in outer]  # an odometer, as itertools.product would first exhaust them
+    # An odometer, as itertools.product would first exhaust them.
+    wheels: list[Iterator[W]] = [spelt(part) for part in outer]
     head = [*map(next, wheels), join(fixed)]
     while True:
         yield join(head), tails

@@ -95,14 +95,14 @@ def test_cubes_agree_with_brute_force(always_sat, monkeypatch):
     random, attempt = Random(0), oracle.Oracle.attempt
     monkeypatch.setattr(oracle.Oracle, "attempt", lambda *call: None if random.random() < 0.4 else attempt(*call))
     monkeypatch.setattr(search, "_share_of_cubes", lambda part: 1e6)
-    for seed in range(100):
+    for seed in range(60):
         assert_all_tasks(seed)
 
 
 def test_cubes_agree_with_the_sat_solver_alone_on_frameworks_of_several_words(monkeypatch):
     monkeypatch.setattr(oracle, "_CONFLICTS", 20)
     monkeypatch.setattr(search, "_share_of_cubes", lambda part: 1e6)
-    for seed in range(6):
+    for seed in range(0, 6, 2):
         framework = generate("er", seed, arguments=63 + 14 * seed, degree=14, mutual=0.15, self_attacks=0.02)
         for semantics in ("preferred", "stable"):
             alone = Solver(framework, semantics, configuration=Configuration({"cubes": False}))

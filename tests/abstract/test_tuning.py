@@ -57,10 +57,10 @@ def test_a_run_that_is_cut_off_counts_tenfold_and_a_torn_line_is_dropped(tmp_pat
 
 def test_tuning_reports_resumes_and_gives_a_usable_configuration(hamletc, tmp_path):
     for family in ("er", "ws"):
-        hamletc("af", "generate", family, "-n", 70, "--degree", 12, "--count", 6, "-o", tmp_path / family)
+        hamletc("af", "generate", family, "-n", 110, "--degree", 16, "--count", 6, "-o", tmp_path / family)
     out = tmp_path / "out"
     call = "af", "tune", tmp_path / "er", tmp_path / "ws", "-o", out, "--untuned"
-    first = hamletc(*call, "--time", 0.1)
+    first = hamletc(*call, "--time", 0.2)
     assert first.status == 0
     assert first.out == (out / "report.md").read_text()
     assert all(f"Table {number}." in first.out for number in (1, 2, 3))
@@ -70,9 +70,9 @@ def test_tuning_reports_resumes_and_gives_a_usable_configuration(hamletc, tmp_pa
     assert len(tested) == 4
     assert not tested & {run["instance"] for run in recorded if run["purpose"]}
 
-    assert hamletc(*call, "--time", 0.1).out == first.out
+    assert hamletc(*call, "--time", 0.2).out == first.out
     assert (out / "runs.jsonl").read_text() == journal
-    assert hamletc(*call, "--time", 0.15).status == 0
+    assert hamletc(*call, "--time", 0.3).status == 0
     longer = (out / "runs.jsonl").read_text()
     assert longer.startswith(journal) and longer != journal
     assert "other cutoff" in hamletc(*call, "--cutoff", 9).err
