@@ -118,10 +118,17 @@ class _Builder:
                     inheriting[claims[premise]].append((inference, claim, position))
                 continue
             last = frozenset([(rule, None)]) if kind is defeasible else _STRICT
-            if premises or assumed:
-                self._add(claim, inference, last, tuple([claims[premise] for premise in premises]), rule)
-            else:  # most statements: one inference, and so one argument
+            if not premises and not assumed:
                 self._new(claim, inference, last, rule).derivations.append(_OUTRIGHT)
+                continue
+            used = tuple([claims[premise] for premise in premises])
+            if rule.logic.ground:  # most rules: one inference, and so one argument
+                argument = self._new(claim, inference, last, rule)
+                argument.derivations.append(Derivation(used, assumed))
+                for source in used:
+                    source.users.append(argument)
+            else:
+                self._add(claim, inference, last, used, rule)
         strands: defaultdict[Claim, dict[frozenset[Link], Claim]] = defaultdict(dict)
         for argument in self.fresh:  # the list grows as it is read
             if waiting := inheriting.get(argument.claim):

@@ -75,25 +75,24 @@ class _Chainer:
             else:
                 self.found.append(Inference(rule, logic.head, (), logic.assumed))
         known: set[Term] = set()
-        for inference in self.found:  # the list grows as it is read
-            if inference.conclusion not in known:
-                known.add(inference.conclusion)
-                self._learn(inference.conclusion)
-        return self.found
+        found, watchers, lacking = self.found, self.watchers, self.lacking
+        for _, literal, _, _ in found:  # the list grows as it is read
+            for rule in watchers.pop(literal, ()):
+                lacking[rule] -= 1
+                if not lacking[rule]:
+                    logic = rule.logic
+                    found.append(Inference(rule, logic.head, logic.premises, logic.assumed))
+            if (key := predicate(literal)) in self.triggers and literal not in known:
+                known.add(literal)
+                self._trigger(key, literal)
+        return found
 
-    def _learn(self, literal: Term) -> None:
-        for rule in self.watchers.get(literal, ()):
-            self.lacking[rule] -= 1
-            if not self.lacking[rule]:
-                logic = rule.logic
-                self.found.append(Inference(rule, logic.head, logic.premises, logic.assumed))
-        key = predicate(literal)
-        if triggers := self.triggers.get(key):
-            self.index[key].append(literal)
-            for position, arg in enumerate(_arguments(literal)):
-                self.index[key, position, arg].append(literal)
-            for rule, position in triggers:
-                self._join(rule, position, literal)
+    def _trigger(self, key: Predicate, literal: Term) -> None:
+        self.index[key].append(literal)
+        for position, arg in enumerate(_arguments(literal)):
+            self.index[key, position, arg].append(literal)
+        for rule, position in self.triggers[key]:
+            self._join(rule, position, literal)
 
     def _join(self, rule: Rule, position: int, literal: Term) -> None:
         """Apply a rule in every way that has the newest literal at this position, and at no earlier one."""
