@@ -49,6 +49,8 @@ def parse(content: bytes, format: str | None = None, name: str = "<input>") -> F
         raise HamletError(f"line {line} of {name} is not UTF-8; save the file as UTF-8") from error
     if "\0" in text:
         raise HamletError(f"{name} is a binary or UTF-16 file; a framework is UTF-8 text")
+    if not text or text.isspace():  # more likely a failed export than a framework without arguments
+        raise HamletError(f"{name} is empty")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     format = _checked(format or _recognise(text, name))

@@ -51,6 +51,7 @@ def test_names_may_be_quoted_or_not_ascii():
         (b"p af 99999999999\n", "the limit is 10,000,000"),
         (b"arg(a).\narg(\xe9).\n", "line 2 of f is not UTF-8"),
         ("arg(a).".encode("utf-16-le"), "binary or UTF-16"),
+        (b" \n", "f is empty"),
         (b"a,b\n1,2\n", "name it with -fo"),
     ],
 )

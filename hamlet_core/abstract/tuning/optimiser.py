@@ -43,6 +43,14 @@ class _Forest(RandomForest):
         return mean, np.maximum(variance, 1e-5)
 
 
+class _Selector(ConfigSelector):
+    """Likewise, SMAC's own asks the forest about one configuration at a time."""
+
+    def _get_x_best(self, X: Any) -> tuple[Any, float]:
+        costs = self._model.predict_marginalized(X)[0].ravel()
+        return X[costs.argmin()], float(costs.min())
+
+
 def optimise(
     instances: InstanceSet, start: Configuration, journal: Journal, budget: float, seed: int
 ) -> Iterator[tuple[float, Configuration]]:
@@ -89,7 +97,7 @@ def _facade(scenario: Scenario, firsts: list[cs.Configuration]) -> Any:
         acquisition_maximizer=LocalAndSortedRandomSearch(
             space, challengers=500, max_steps=8, local_search_iterations=4, seed=seed
         ),
-        config_selector=ConfigSelector(scenario, retrain_after=8),
+        config_selector=_Selector(scenario, retrain_after=8),
         random_design=facade.get_random_design(scenario, probability=0.2),
         initial_design=design,
         logging_level=False,
