@@ -24,6 +24,7 @@ class Abilities(NamedTuple):
     completion_markdown: bool = False
     snippets: bool = False
     action_literals: bool = False
+    disabled_actions: bool = False
     versioned_edits: bool = False
     apply_edit: bool = False
     nested_symbols: bool = False
@@ -49,6 +50,7 @@ def abilities_of(capabilities: types.ClientCapabilities) -> Abilities:
         completion_markdown=markdown in get("text_document.completion.completion_item.documentation_format"),
         snippets=bool(get("text_document.completion.completion_item.snippet_support")),
         action_literals=bool(get("text_document.code_action.code_action_literal_support")),
+        disabled_actions=bool(get("text_document.code_action.disabled_support")),
         versioned_edits=bool(get("workspace.workspace_edit.document_changes")),
         apply_edit=bool(get("workspace.apply_edit")),
         nested_symbols=bool(get("text_document.document_symbol.hierarchical_document_symbol_support")),

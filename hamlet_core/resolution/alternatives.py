@@ -4,11 +4,10 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hamlet_core.abstract.limits import Check, OutOfTime, deadline
+from hamlet_core.abstract.limits import deadline
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.settling import preferring
 from hamlet_core.compilation import Compilation
-from hamlet_core.errors import LimitError
 from hamlet_core.resolution.extensions import preferred
 from hamlet_core.resolution.groups import Group, Labelling, find_groups
 from hamlet_core.resolution.outcomes import kept, scored, space_under
@@ -46,15 +45,13 @@ def resolve(
     """A choice for each group of open conflicts, worked out as it is asked for. `entries` is the leaderboard."""
     trials = scored(entries)
     for group in find_groups(compilation):
-        yield choice(compilation, group, trials, most, deadline(seconds, time.thread_time))
+        yield choice(compilation, group, trials, most, seconds)
 
 
-def choice(compilation: Compilation, group: Group, trials: Sequence[Entry], most: int, check: Check) -> Choice:
-    """`trials` are scored and best first. Once `check` raises OutOfTime, the result says what is left undone."""
-    try:
-        found, is_whole = preferred(group, most, check)
-    except (OutOfTime, LimitError) as error:
-        return Choice(group, (), str(error))
+def choice(compilation: Compilation, group: Group, trials: Sequence[Entry], most: int, seconds: float) -> Choice:
+    """`trials` are scored and best first. The seconds are of this thread's work, and half may go on extensions."""
+    check = deadline(seconds, time.thread_time)
+    found, cut_off = preferred(group, most, deadline(seconds / 2, time.thread_time))
     # Where the only extension is the grounded one, nothing is settled.
     found = [statuses for statuses in found if any(status is not Status.UNDECIDED for status in statuses.values())]
     found.sort(key=lambda statuses: list(statuses.values()), reverse=True)
@@ -68,7 +65,7 @@ def choice(compilation: Compilation, group: Group, trials: Sequence[Entry], most
         counts = space.counts() if space else None
         alternatives.append(Alternative(statuses, how, _fix(compilation, how), counts, best, at_stake))
     alternatives.sort(key=lambda alternative: alternative.fix is None)
-    return Choice(group, tuple(alternatives), None if is_whole else f"there are more than {most:,}")
+    return Choice(group, tuple(alternatives), cut_off)
 
 
 def _fix(compilation: Compilation, how: Means) -> Fix | None:

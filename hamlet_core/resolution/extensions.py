@@ -6,14 +6,15 @@ whatever needs the node. That keeps the graph as small as the compiler's, with n
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from itertools import islice
+from itertools import chain
 
 from hamlet_core.abstract import Framework, Solver
-from hamlet_core.abstract.limits import Check
+from hamlet_core.abstract.limits import Check, OutOfTime
 from hamlet_core.argumentation.arguments import Argument, Claim
 from hamlet_core.argumentation.grounded import Support
 from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import LimitError
+from hamlet_core.explanation.wording import counted
 from hamlet_core.knowledge.priorities import has_cycle
 from hamlet_core.resolution.groups import Group, Labelling, Position
 from hamlet_core.resolution.supports import Supports
@@ -22,19 +23,27 @@ MAX_UNROLLED = 200_000  # supports
 _MOST_FAVOURED = 4  # rules
 
 
-def preferred(group: Group, most: int, check: Check) -> tuple[list[Labelling], bool]:
-    """At most that many, and whether they are all."""
-    found = list(islice(_completions(group.opening, {}, check), most + 1))
-    if len(found) <= most:
-        return found, True
-    distinct = {tuple(labelling.values()): labelling for labelling in (*_one_sided(group, check), *found)}
-    return list(distinct.values())[:most], False
+def preferred(group: Group, most: int, check: Check) -> tuple[list[Labelling], str | None]:
+    """At most that many and, unless they are all, why not."""
+    found: dict[tuple[Status, ...], Labelling] = {}
+    try:
+        for labelling in chain(_one_sided(group, check), _completions(group.opening, {}, check)):
+            key = tuple(labelling.values())
+            if len(found) == most and key not in found:
+                return list(found.values()), f"there are more than {counted(most, 'alternative')}"
+            found[key] = labelling
+    except OutOfTime:
+        return list(found.values()), "the time ran out"
+    except LimitError as error:
+        return list(found.values()), str(error)
+    return list(found.values()), None
 
 
 def _one_sided(group: Group, check: Check) -> Iterator[Labelling]:
     """Those in which a rule with many conflicts wins wherever it can, or loses.
 
     Two rules that clash in n cases have 2 ** n extensions, and these are the two that a `sup` can bring about.
+    They come first, so that a list that is cut off still has them.
     """
     busiest = Counter(argument.stated_by for argument in group.contested).most_common(_MOST_FAVOURED)
     sides = [set(group.rules[rule]) for rule, conflicts in busiest if conflicts > 1]

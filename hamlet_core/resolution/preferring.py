@@ -5,7 +5,7 @@ the search goes through the orders in which the extension's arguments could be a
 whom, and looks for the fewest statements that imply as much. Lower bounds cut both searches short.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from itertools import chain, product
 from typing import Literal, NamedTuple
@@ -24,9 +24,10 @@ from hamlet_core.resolution.supports import Pieces, ties
 from hamlet_core.syntax.tree import Kind
 
 MAX_WORK = 100_000  # in labels, pairs and supports looked at, for one extension
-_WORK_PER_ARGUMENT = 40  # on top of that
+_WORK_PER_ARGUMENT = 50  # on top of that
 
 Obstacle = Literal["policy", "side-effect", "circle", "outright", "limit"]
+_Pairs = frozenset[Pair]
 _Branches = Iterator["_Branches"]
 
 
@@ -66,7 +67,7 @@ class _Search:
         self.bound = float("inf")  # a set is of interest only if it is smaller
         self.doubt = float("inf")  # the size from which a rejected set might be mended by more statements
         self.obstacles: set[Obstacle] = set()
-        self.seen: set[tuple[frozenset[Pair], frozenset[int]]] = set()
+        self.seen: set[tuple[_Pairs, frozenset[int]]] = set()
 
     def run(self) -> Means:
         stack = [self._accept(self.group.opening, frozenset())]
@@ -89,7 +90,7 @@ class _Search:
         if self.work < 0:
             raise _Spent
 
-    def _accept(self, position: Position, needed: frozenset[Pair], winners: tuple[Argument, ...] = ()) -> _Branches:
+    def _accept(self, position: Position, needed: _Pairs, winners: tuple[Argument, ...] = ()) -> _Branches:
         """Let the winners in, and all that the needed pairs let in with them. Then try each that could come next."""
         nodes = self.group.nodes
         while True:
@@ -110,10 +111,29 @@ class _Search:
             return
         # It makes no difference which of two unconnected pieces is settled first.
         pieces = Pieces(ties(support for support in position.supports if support[0] > 0))
-        piece = pieces.of(min(waiting))
-        yield from self._moves(position, needed, [a for a in ready if pieces.of(nodes[a]) == piece])
+        by_piece: dict[Hashable, list[Argument]] = {pieces.of(node): [] for node in sorted(waiting)}
+        for argument in ready:
+            by_piece[pieces.of(nodes[argument])].append(argument)
+        fewest = min(by_piece.values(), key=len)
+        forced = self._forced(position, needed, [own[0] for own in by_piece.values() if len(own) == 1])
+        if fewest and forced:
+            yield from self._step(position, needed.union(*forced.values()), tuple(forced))
+        else:
+            yield from self._moves(position, needed, fewest)
 
-    def _moves(self, position: Position, needed: frozenset[Pair], ready: list[Argument]) -> _Branches:
+    def _forced(self, position: Position, needed: _Pairs, alone: list[Argument]) -> dict[Argument, _Pairs]:
+        """Where only one argument can come next, and in only one way, there is nothing to choose."""
+        ways = {a: [self._ways(a, last, needed) for last in set(self._threats(position, a))] for a in alone}
+        return {a: frozenset(chain(*chain(*own))) for a, own in ways.items() if all(len(one) == 1 for one in own)}
+
+    def _step(self, position: Position, needed: _Pairs, winners: tuple[Argument, ...]) -> _Branches:
+        self._spend(len(needed) + len(self.ranking.pairs))
+        if has_cycle([*self.ranking.pairs, *needed]):
+            self.obstacles.add("circle")
+        elif self.ranking.fewest(self.ranking.lacking(needed)) < self.bound:
+            yield self._accept(position, needed, winners)
+
+    def _moves(self, position: Position, needed: _Pairs, ready: list[Argument]) -> _Branches:
         alike: dict[tuple[Claim, int], list[Argument]] = {}
         for argument in ready:
             alike.setdefault((argument.claim, self.framework.ordering.strength(argument)), []).append(argument)
@@ -128,12 +148,7 @@ class _Search:
                 if least >= self.bound:
                     break
                 for picked in product(*(self._ways(winner, last, needed) for last in threats)):
-                    more = needed.union(*picked)
-                    self._spend(len(more) + len(self.ranking.pairs))
-                    if has_cycle([*self.ranking.pairs, *more]):
-                        self.obstacles.add("circle")
-                    elif self.ranking.fewest(self.ranking.lacking(more)) < self.bound:
-                        yield self._accept(position, more, (winner,))
+                    yield from self._step(position, needed.union(*picked), (winner,))
 
     def _threats(self, position: Position, argument: Argument) -> Iterator[frozenset[Link]]:
         """The last links of each undecided rival that is not weaker."""
@@ -142,17 +157,17 @@ class _Search:
             if not self.framework.ordering.is_weaker(rival, argument):
                 yield rival.last
 
-    def _beats(self, winner: Argument, rival: frozenset[Link], needed: frozenset[Pair]) -> bool:
+    def _beats(self, winner: Argument, rival: frozenset[Link], needed: _Pairs) -> bool:
         return any(way <= needed for way in self._outranking(winner, rival))
 
-    def _outranking(self, winner: Argument, rival: frozenset[Link]) -> Iterator[frozenset[Pair]]:
+    def _outranking(self, winner: Argument, rival: frozenset[Link]) -> Iterator[_Pairs]:
         """For each of the rival's last links, the pairs that put it below all of the winner's."""
         for link in sorted(rival, key=lambda link: (link[0].origin, link[0].start, link[1] or "")):
             above = [own[0].title for own in winner.last if not self.framework.ordering.is_below(link, own)]
             names = [link[0].title, *self.lifts.intersection([link[1]])]
             yield from (frozenset(zip(above, picked, strict=True)) for picked in product(names, repeat=len(above)))
 
-    def _ways(self, winner: Argument, rival: frozenset[Link], needed: frozenset[Pair]) -> list[frozenset[Pair]]:
+    def _ways(self, winner: Argument, rival: frozenset[Link], needed: _Pairs) -> list[_Pairs]:
         ways = []
         for way in self._outranking(winner, rival):
             self._spend(len(way))
@@ -170,7 +185,7 @@ class _Search:
         """A policy may put a user's rule above one of its own. To outrank that rule is to outrank the policy."""
         return bool(self.policy) and not self.policy.isdisjoint(self.ranking.below(label))
 
-    def _imply(self, needed: frozenset[Pair], added: list[Pair], bound: int) -> _Branches:
+    def _imply(self, needed: _Pairs, added: list[Pair], bound: int) -> _Branches:
         """Through transitivity, fewer statements than there are pairs may do."""
         ranking = Ranking(self.ranking.pairs + added, self._spend) if added else self.ranking
         if not (lacking := ranking.lacking(needed)):

@@ -54,9 +54,10 @@ class Ranking:
             sum(joined.join(*map(self._pieces.of, pair)) for pair in lacking),
         )
 
-    def entries(self, losers: Iterable[str]) -> int:
+    def entries(self, losers: set[str]) -> int:
         """A lower bound on the statements that give each of these a new superior."""
-        return _disjoint(map(self.above, sorted(losers)))
+        highest = (loser for loser in sorted(losers) if losers.isdisjoint(self._beaten_by.get(loser, ())))
+        return _disjoint(map(self.above, highest))
 
     def _reached(self, label: str, edges: dict[str, list[str]], known: dict[str, set[str]]) -> set[str]:
         if label not in known:

@@ -37,10 +37,8 @@ def tree(choice: Choice, title: str, metric: str) -> Reason:
         lines[-1] = Reason(f"and {len(group.rules) - MAX_NAMED + 1:,} more rules")
     for number, alternative in enumerate(alternatives, 1):
         lines.append(Reason(f"alternative {number}", children=tuple(_details(group, alternative, metric))))
-    if cut_off and alternatives:
-        lines.append(Reason(f"cut off: {cut_off} alternatives; settle a part and ask again, or raise --most"))
-    elif cut_off:
-        lines.append(Reason(f"cut off before the alternatives were known: {cut_off}"))
+    if cut_off:
+        lines.append(Reason(f"cut off: {cut_off}; settle one of these conflicts and ask again, or see --help"))
     elif not alternatives:
         lines.append(Reason("no alternative: none of these can stand its ground, so change or remove a rule"))
     return Reason(title, children=tuple(lines))
