@@ -1,6 +1,7 @@
 """What the user's rules gain or cost. This alone trains defeated pipelines, and it keeps none of them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from hamlet_core.analysis import Analysis
@@ -8,8 +9,9 @@ from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.rules import Origin, Rule
-from hamlet_core.recommend.climbing import Climb, Climber
+from hamlet_core.recommend.climbing import Climb, Climber, oppose
 from hamlet_core.recommend.disputes import Dispute, disputes
+from hamlet_core.recommend.fairness import is_fair
 from hamlet_core.recommend.lab import Lab, score_of
 from hamlet_core.recommend.records import Finding
 from hamlet_core.recommend.sides import Side
@@ -69,8 +71,12 @@ def audit(
         name: Climb(name, Side({name: region}), 2) for name, region in allowed.items() if rules and not region.empty
     }
     conflicts = disputes(analysis, _MOST_DISPUTES)
-    disputed = [climb for dispute in conflicts for option in dispute for climb in _split(option.side)]
-    climbs = [*kept.values(), *(climb for group in against.values() for climb in group), *disputed]
+    disputed = [(list(_split(one.side)), list(_split(other.side))) for one, other in conflicts]
+    fronts = [*((list(kept.values()), group) for group in against.values()), *disputed]
+    for one, other in (pair for front in fronts for pair in product(*front)):
+        if one.algorithm == other.algorithm:
+            oppose(one, other)
+    climbs = list(dict.fromkeys(climb for front in fronts for side in front for climb in side))
     Climber(lab, climbs, allowance).run(lambda: on_trial(lab.trained))
 
     # Each side's best was picked from many, on these very rows.
@@ -117,8 +123,15 @@ def _verdict(lab: Lab, group: Sequence[Rule], climbs: Sequence[Climb], kept: dic
     def compared(algorithm: str | None, allowed: Trial | None, defeated: Trial | None) -> Iterator[Comparison]:
         if allowed and defeated:
             difference = lab.difference([(allowed, defeated)])
-            pair = (allowed, defeated) if difference.gain > 0 else (defeated, allowed)
-            word = "unclear" if not lab.is_clear([pair], looks) else "gains" if difference.gain > 0 else "costs"
+            winner, loser = (allowed, defeated) if difference.gain > 0 else (defeated, allowed)
+            name = winner.configuration.pipeline.algorithm
+            behind = [c for c in (climbs if winner is allowed else kept.values()) if c.algorithm == name]
+            if not lab.is_clear([(winner, loser)], looks):
+                word = "unclear"
+            elif not all(is_fair(lab, winner, loser, climb.side) for climb in behind):
+                word = "unproven"
+            else:  # that another algorithm does better is no merit of the rule's
+                word = "costs" if winner is defeated else "gains" if behind else "harmless"
             sides = _described(allowed), _described(defeated)
             yield Comparison(algorithm, word, difference.gain, difference.interval(looks), *sides)
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from math import inf
 from random import Random
 
+from hamlet_core.recommend.fairness import mirrors
 from hamlet_core.recommend.lab import Lab, score_of
-from hamlet_core.recommend.sides import Side, counterparts
+from hamlet_core.recommend.sides import Side
 from hamlet_core.recommend.verification import Allowance
 from hamlet_core.search.evaluation import Outcome
 from hamlet_core.search.moves import Moves
@@ -20,8 +21,8 @@ from hamlet_core.search.traits import cost
 from hamlet_core.space.configuration import Configuration
 
 _TRIES = 100  # to find something new, before a side counts as exhausted
-_MIRRORED = 4  # counterparts of another side's new best
 _FEWEST_TRIALS = 8  # that must fit into the time; a costlier configuration is not begun
+_CLOSING = 0.6  # of the budget, from which what is owed goes before all else, as no verdict is fair without it
 _OVERHEAD = 0.005  # seconds that any trial costs
 _TICK = 0.05
 
@@ -35,7 +36,9 @@ class Climb:
     weight: float = 1.0
     best: Trial | None = None
     asked: int = 0
-    ideas: deque[Configuration] = field(default_factory=deque)
+    starts: deque[Configuration] = field(default_factory=deque)
+    opponents: list["Climb"] = field(default_factory=list)
+    owed: dict["Climb", list[Configuration]] = field(default_factory=dict)  # the mirrors of each opponent's best
 
 
 class Climber:
@@ -50,8 +53,7 @@ class Climber:
         starts = starting_points(lab.space, lab.shape, lab.metric)
         for climb in climbs:
             own = [start for start in starts if start.pipeline.algorithm == climb.algorithm] or starts[:1]
-            for start in own:
-                climb.ideas += [start] if climb.side.holds(start) else self._mirrored(start, climb)
+            climb.starts += list(filter(climb.side.holds, own)) or mirrors(lab, own[0], climb.side) if own else []
         for best in filter(None, [lab.best(climb.side.holds) for climb in climbs]):
             self._offer(best)
 
@@ -75,7 +77,10 @@ class Climber:
 
     def _propose(self) -> None:
         lab = self._lab
-        climb = min(self._open, key=lambda c: (bool(c.asked), self._spent[c.algorithm], c.asked / c.weight))
+        done = max(lab.bench.budget.fraction(lab.trained), lab.trained / self._allowance.probes)
+        owing = [climb for climb in self._open if any(climb.owed.values())]
+        turn = owing if owing and done > _CLOSING else self._open
+        climb = min(turn, key=lambda c: (self._spent[c.algorithm], c not in owing, c.asked / c.weight))
         flying = {lab.key(configuration) for configuration, _ in self._flights.values()}
         for idea in self._ideas(climb):
             if not climb.side.holds(idea) or not lab.can_run(idea) or lab.key(idea) in flying:
@@ -94,25 +99,30 @@ class Climber:
     def _ideas(self, climb: Climb) -> Iterator[Configuration]:
         moves = Moves(self._lab.space, climb.side.within[climb.algorithm], self._lab.shape, self._rng)
         for attempt in range(_TRIES):
-            while climb.ideas:
-                yield climb.ideas.popleft()
+            while owed := next(filter(None, climb.owed.values()), None):
+                yield owed.pop(0)
+            while climb.starts:
+                yield climb.starts.popleft()
             move = self._rng.choice([moves.reshape, moves.reshape, moves.swap, moves.redraw, moves.redraw, None])
             near = move(climb.best.configuration) if move and climb.best and attempt < _TRIES // 2 else None
             yield near or moves.anywhere()
 
     def _offer(self, trial: Trial) -> None:
-        """A side's new best goes to the other sides, changed as little as they need, so that none wins by tuning."""
+        """A side's new best is owed to the other sides, so that none wins by having been tuned more."""
         configuration = trial.configuration
         kin = [climb for climb in self._climbs if climb.algorithm == configuration.pipeline.algorithm]
         holding = [climb for climb in kin if self._lab.is_fit(trial) and climb.side.holds(configuration)]
-        improved = [climb for climb in holding if not climb.best or score_of(trial) > score_of(climb.best)]
-        for climb in improved:
-            climb.best = trial
-        for climb in (climb for climb in kin if improved and climb not in holding):
-            if not climb.best or score_of(trial) >= score_of(climb.best):
-                climb.ideas.extendleft(self._mirrored(configuration, climb))
+        for climb in holding:
+            if not climb.best or score_of(trial) > score_of(climb.best):
+                climb.best = trial
+                for other in climb.opponents:
+                    if not other.best or score_of(trial) > score_of(other.best):
+                        other.owed[climb] = mirrors(self._lab, configuration, other.side)
+                        if other.owed[climb] and other not in self._open:
+                            self._open.append(other)
 
-    def _mirrored(self, configuration: Configuration, climb: Climb) -> list[Configuration]:
-        lab = self._lab
-        found = list(filter(lab.can_run, counterparts(configuration, climb.side, lab.space, lab.shape)))
-        return self._rng.sample(found, min(len(found), _MIRRORED))
+
+def oppose(one: Climb, other: Climb) -> None:
+    """Have each try the other's best."""
+    one.opponents.append(other)
+    other.opponents.append(one)

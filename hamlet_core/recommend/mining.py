@@ -42,7 +42,7 @@ def mine(lab: Lab) -> list[Candidate]:
         return []
     scored = [e.trial for e in lab.entries if e.status is not Status.DEFEATED and e.score is not None]
     live = [name for name in lab.space.algorithms if not lab.space.allowed(name).empty]
-    candidates = []
+    candidates: list[Candidate] = []
     for name in live:
         if bases := _of(name, eligible):
             trials = _of(name, scored)

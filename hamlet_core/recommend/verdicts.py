@@ -13,7 +13,13 @@ from hamlet_core.search.records import Run
 from hamlet_core.search.wording import figure
 from hamlet_core.syntax.terms import show
 
-_WORDS = {"gains": "it gains", "costs": "it costs", "unclear": "no clear effect"}
+_WORDS = {
+    "gains": "it gains",
+    "costs": "it costs",
+    "harmless": "it defeats only what another algorithm beats",
+    "unclear": "no clear effect",
+    "unproven": "unproven, as one side was searched less",
+}
 
 
 class Best(NamedTuple):
@@ -27,7 +33,7 @@ class Comparison(NamedTuple):
     """The best allowed pipeline against the best defeated one, of one algorithm or, with None, of any."""
 
     algorithm: str | None
-    verdict: str  # gains, costs or unclear
+    verdict: str  # a key of _WORDS
     gain: float
     interval: tuple[float, float]
     allowed: Best
@@ -44,7 +50,8 @@ class Verdict(NamedTuple):
     @property
     def notable(self) -> list[Comparison]:
         """The overall one and the clear ones. A rule on one algorithm has that algorithm's, whatever it says."""
-        return [c for c in self.comparisons if not c.algorithm or c.verdict != "unclear" or len(self.comparisons) == 2]
+        is_single = len(self.comparisons) == 2
+        return [c for c in self.comparisons if is_single or not c.algorithm or c.verdict in ("gains", "costs")]
 
     def as_json(self) -> dict[str, Any]:
         """As `hamletc audit --json` prints it."""

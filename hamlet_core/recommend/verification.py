@@ -10,6 +10,7 @@ from math import inf, sqrt
 from typing import NamedTuple
 
 from hamlet_core.recommend.disputes import Dispute, disputes
+from hamlet_core.recommend.fairness import is_fair, mirrors
 from hamlet_core.recommend.lab import Lab, score_of
 from hamlet_core.recommend.mining import HOPELESS, Candidate, mine
 from hamlet_core.recommend.records import VERIFIED, Finding, in_figures, term_of
@@ -100,8 +101,10 @@ def favoured(lab: Lab, dispute: Dispute, looks: float) -> Finding | None:
     one, other = (lab.best(partial(_is_open, lab, option.side)) for option in dispute)
     if not one or not other:
         return None
-    (winner, option), (loser, _) = sorted(zip((one, other), dispute, strict=True), key=lambda x: -score_of(x[0]))
+    (winner, option), (loser, rival) = sorted(zip((one, other), dispute, strict=True), key=lambda x: -score_of(x[0]))
     if not option.is_sound or not lab.is_clear([(winner, loser)], looks):
+        return None
+    if winner.configuration.pipeline.algorithm in rival.side.within and not is_fair(lab, winner, loser, rival.side):
         return None
     difference = lab.difference([(winner, loser)])
     interval = difference.interval(looks)
@@ -126,11 +129,9 @@ def _is_open(lab: Lab, side: Side, configuration: Configuration) -> bool:
 def _settle(lab: Lab, dispute: Dispute, looks: float) -> Test:
     """Each side gets the other's best pipeline, changed as little as its own rule allows."""
     sides = [option.side for option in dispute]
-    for own, other in (sides, sides[::-1], sides):
+    for own, other in (sides, sides[::-1], sides, sides[::-1]):
         if best := lab.best(partial(_is_open, lab, own)):
-            for configuration in counterparts(best.configuration, other, lab.space, lab.shape):
-                if lab.can_run(configuration) and not lab.result(configuration):
-                    yield configuration
+            yield from (mirror for mirror in mirrors(lab, best.configuration, other) if not lab.result(mirror))
     return favoured(lab, dispute, looks)
 
 

@@ -80,3 +80,17 @@ def test_says_when_there_is_nothing_to_audit(hamletc, ring, trained):
     assert "nothing to audit" in hamletc("audit", path).err and not trained
     result = hamletc("audit", path, "--rule", "absent")
     assert result.status == 1 and "`absent` is not a defeasible rule of yours" in result.err
+
+
+def test_a_rule_without_effect_does_not_gain_by_a_side_being_searched_less(hamletc, ring):
+    path = ring(
+        "step(imputation). operator(imputation, simple_imputer). operator(TASK, lr)."
+        "idle :=> mandatory_order([imputation, features], TASK). weak :=> forbidden([], lr)."
+    )
+    for trials in (3, 6, 30):
+        found = verdicts(audit(hamletc, path, "--trials", trials))
+        assert not {"gains", "costs"} & set(found["weak"])
+    assert found["weak"] == ["harmless"]
+    path.write_text(path.read_text().replace("[imputation, features]", "[imputation, normalization]"))
+    for trials in (3, 6, 30):
+        assert not {"gains", "costs"} & set(verdicts(audit(hamletc, path, "--trials", trials))["idle"])
