@@ -98,7 +98,7 @@ def combine(
             outer.append(part)
     # An odometer, as itertools.product would first exhaust them.
     wheels: list[Iterator[W]] = [spelt(part) for part in outer]
-    head = [*map(next, wheels), join(fixed)]
+    head = [next(wheel) for wheel in wheels] + [join(fixed)]
     while True:
         yield join(head), tails
         for at, wheel in enumerate(wheels):

@@ -55,6 +55,7 @@ def test_a_run_that_is_cut_off_counts_tenfold_and_a_torn_line_is_dropped(tmp_pat
     assert Journal(tmp_path / "runs", settings).runs == [run, run]
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:smac")
 def test_tuning_reports_resumes_and_gives_a_usable_configuration(hamletc, tmp_path):
     for family in ("er", "ws"):
         hamletc("af", "generate", family, "-n", 110, "--degree", 16, "--count", 6, "-o", tmp_path / family)
@@ -68,6 +69,7 @@ def test_tuning_reports_resumes_and_gives_a_usable_configuration(hamletc, tmp_pa
     recorded = [json.loads(line) for line in journal.splitlines()[1:]]
     tested = {run["instance"] for run in recorded if not run["purpose"]}
     assert len(tested) == 4
+    assert recorded[0]["configuration"] == Configuration().values
     assert not tested & {run["instance"] for run in recorded if run["purpose"]}
 
     assert hamletc(*call, "--time", 0.2).out == first.out

@@ -11,6 +11,7 @@ import ConfigSpace as cs
 import numpy as np
 from smac import AlgorithmConfigurationFacade, Scenario
 from smac.acquisition.maximizer import LocalAndSortedRandomSearch
+from smac.initial_design import RandomInitialDesign
 from smac.main.config_selector import ConfigSelector
 from smac.model.random_forest import RandomForest
 from smac.runhistory import TrialInfo, TrialValue
@@ -18,14 +19,14 @@ from smac.runhistory.encoder import RunHistoryLogEncoder
 
 from hamlet_core.abstract.configuration import Configuration
 from hamlet_core.abstract.oracle import available
-from hamlet_core.abstract.parameters import PARAMETERS, SAT_SOLVERS, Choice
+from hamlet_core.abstract.parameters import PARAMETERS, SAT_SOLVERS, Choice, Value
 from hamlet_core.abstract.tuning.instances import InstanceSet
 from hamlet_core.abstract.tuning.journal import Journal
 
 _INSTANCES_AVERAGED = 24
 # Tried first, as a short run may not come upon them: the smallest encoding, deciding for arguments rather than against.
-_LEAN = {"encoding": "111100", "phase": "in"}
-_GUESSES = (
+_LEAN: dict[str, Value] = {"encoding": "111100", "phase": "in"}
+_GUESSES: tuple[dict[str, Value], ...] = (
     {"solver": "glucose"},
     {"solver": "cadical"},
     {"solver": "ergo"},
@@ -37,8 +38,10 @@ class _Forest(RandomForest):
     """SMAC's forest averages over instances with a call for each tree and instance, which outlasts short runs."""
 
     def predict_marginalized(self, X: Any) -> tuple[Any, Any]:
+        assert self._instance_features
         features = np.array(list(self._instance_features.values()))[:_INSTANCES_AVERAGED]
         means, variances = self.predict(np.hstack([X.repeat(len(features), axis=0), np.tile(features, (len(X), 1))]))
+        assert variances is not None
         mean, variance = (values.reshape(len(X), -1).mean(axis=1, keepdims=True) for values in (means, variances))
         return mean, np.maximum(variance, 1e-5)
 
@@ -47,6 +50,7 @@ class _Selector(ConfigSelector):
     """Likewise, SMAC's own asks the forest about one configuration at a time."""
 
     def _get_x_best(self, X: Any) -> tuple[Any, float]:
+        assert self._model
         costs = self._model.predict_marginalized(X)[0].ravel()
         return X[costs.argmin()], float(costs.min())
 
@@ -88,8 +92,6 @@ def _facade(scenario: Scenario, firsts: list[cs.Configuration]) -> Any:
     """Times are modelled by their logarithm. The search of the model is cut down, or it would outlast short runs."""
     space, seed = scenario.configspace, scenario.seed
     facade = AlgorithmConfigurationFacade
-    design = facade.get_initial_design(scenario)
-    design.select_configurations = lambda: firsts
     return facade(
         scenario,
         model=_Forest(space, n_trees=10, instance_features=scenario.instance_features, seed=seed, n_jobs=1),
@@ -99,7 +101,7 @@ def _facade(scenario: Scenario, firsts: list[cs.Configuration]) -> Any:
         ),
         config_selector=_Selector(scenario, retrain_after=8),
         random_design=facade.get_random_design(scenario, probability=0.2),
-        initial_design=design,
+        initial_design=RandomInitialDesign(scenario, n_configs=0, additional_configs=firsts),
         logging_level=False,
         overwrite=True,
     )
