@@ -60,7 +60,7 @@ def _analysis_after(view: View, edits: list[Edit]) -> Analysis:
     analysis = view.analysis
 
     def edited(source: Source) -> Source:
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for span, text in sorted((e for e in edits if key_of(e.span.source) == key_of(source)), key=_start):
             pieces += source.text[done : span.start], text
             done = span.end
