@@ -43,7 +43,8 @@ class Adviser:
         is_due = bool(ending) or (not budget.repeatable and budget.fraction(0) >= _WHEN)
         if is_due and not self._has_tested:
             self._has_tested = True
-            verify_advice(bench, self._allowance(bench, ending))
+            if not bench.is_spent():
+                verify_advice(bench, self._allowance(bench, ending))
         if ending:
             _drop_overtaken(bench)
 
@@ -98,7 +99,7 @@ def open_bench(analysis: Analysis, pool: Pool, allow_import: Collection[str]) ->
 def _drop_overtaken(bench: Bench) -> None:
     """The search went on after the tests. A rule is void if its algorithm's best is now something that it defeats."""
     analysis, run, store = bench.analysis, bench.run, bench.store
-    if tested := read_tested(analysis, run.fingerprint):
+    if (tested := read_tested(analysis, run.fingerprint)) and tested.findings:
         entries = rank(analysis, [*store.trials(run.fingerprint), *store.probes(run.fingerprint)], run.metric)
         leaders = {e.configuration.pipeline.algorithm: e.trial for e in reversed(entries) if e.eligible}
         findings = [f for f in tested.findings if not leaders or _stands(analysis, f, leaders)]

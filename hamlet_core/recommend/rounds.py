@@ -1,8 +1,7 @@
 """Iterative knowledge augmentation: searches in a row, each under the rules that the earlier ones verified."""
 
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from collections.abc import Sequence
 from threading import Event
 from typing import Any
 
@@ -19,7 +18,7 @@ from hamlet_core.recommend.screening import compatible, defeats
 from hamlet_core.recommend.storage import all_advice
 from hamlet_core.search.budget import limits_of
 from hamlet_core.search.events import Listener, Progress, Remark
-from hamlet_core.search.pool import Pool, R, T
+from hamlet_core.search.pool import Pool
 from hamlet_core.search.records import Trial
 from hamlet_core.search.run import RunOptions, RunResult, run_search
 from hamlet_core.syntax.source import Source, read_source
@@ -32,16 +31,15 @@ class _Lent:
 
     def __init__(self, pool: Pool) -> None:
         self._pool, self._has_shared = pool, False
-        self.size, self.backlog = pool.size, pool.backlog
         self.is_last = False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._pool, name)
 
     def share(self, shared: Any) -> None:
         if not self._has_shared:
             self._has_shared = True
             self._pool.share(shared)
-
-    def submit(self, function: Callable[[Any, T], R], argument: T, limit: float) -> Future[R]:
-        return self._pool.submit(function, argument, limit)
 
     def close(self) -> None:
         if self.is_last:

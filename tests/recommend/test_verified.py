@@ -1,11 +1,14 @@
 import json
 import shutil
+import time
 
 import pytest
 
 from hamlet_core.api import analyze
 from hamlet_core.argumentation.status import Status
 from hamlet_core.recommend.storage import stored_advice
+from hamlet_core.search.leaderboard import open_store
+from hamlet_core.search.operators import Builder
 from hamlet_core.search.run import RunOptions, run_search
 
 pytestmark = pytest.mark.usefixtures("trained")
@@ -102,3 +105,22 @@ def test_a_conflict_about_nothing_gets_no_sup(hamletc, ring):
     path = ring("operator(TASK, dt). a :=> forbidden([normalization], dt). b :=> mandatory([normalization], dt).")
     assert not any(rule.startswith("sup") for rule in advice(hamletc, path, trials=20))
     assert "neither side of 1 open conflict" in hamletc("recommend", path).err
+
+
+def test_a_timed_run_tests_midway_and_then_goes_on_searching(hamletc, ring, monkeypatch):
+    """The clock is one that only the fits move."""
+    path, now, fit = ring(LINEAR), [time.time()], Builder.fit
+
+    def slow(*arguments, **options):
+        now[0] += 0.5
+        return fit(*arguments, **options)
+
+    monkeypatch.setattr(Builder, "fit", slow)
+    monkeypatch.setattr(time, "time", lambda: now[0])
+    result = json.loads(hamletc("run", path, "--time", 80, "--json").out)
+    assert result["ending"] == "time" and result["recommendations"]
+    analysis = analyze(path)
+    with open_store(analysis) as store:
+        key = store.runs()[0].fingerprint
+        probes, trials = ([one.elapsed for one in found] for found in (store.probes(key), store.trials(key)))
+    assert 0.65 * 80 <= min(probes) <= max(probes) < max(trials)
