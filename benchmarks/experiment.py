@@ -4,12 +4,15 @@ Budgets are numbers of trials, and times are CPU time in this one process, so a 
 """
 
 import argparse
+import json
 import sys
 import tempfile
 import time
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
@@ -17,12 +20,14 @@ from unittest.mock import patch
 
 import pandas as pd
 from matplotlib.figure import Figure
+from sklearn.datasets import load_iris
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import train_test_split
 
 from benchmarks.timing import print_table
 from hamlet_core import analysis as analysing
 from hamlet_core import analyze
+from hamlet_core.files import write_text
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.recommend import adviser
 from hamlet_core.recommend.rounds import run_rounds
@@ -96,7 +101,8 @@ def measure(setting: str, train: pd.DataFrame, test: pd.DataFrame, trials: int, 
             else:
                 result = run_search(analysis, RunOptions(jobs=0), on_progress=follow)
         total = time.process_time() - start
-    predicted = pd.Series(result.model.predict(test.drop(columns="class"))).astype(str)
+    with warnings.catch_warnings(action="ignore"):  # test rows have categories that the sample lacks
+        predicted = pd.Series(result.model.predict(test.drop(columns="class"))).astype(str)
     score = balanced_accuracy_score(test["class"].astype(str), predicted)
     learned = sum(rule.origin is Origin.LEARNED for rule in analysis.program.rules)
     return Result(score, curve, learned, total, spent["argumentation"], spent["verification"])
@@ -135,27 +141,42 @@ def draw(results: dict[str, dict[str, Result]], output: Path) -> None:
     figure.savefig(output, dpi=80)
 
 
+def _results(table: str, options: argparse.Namespace) -> Iterator[tuple[str, Result]]:
+    frame = pd.read_csv(options.data / f"{table}.csv")
+    size = min(options.rows, int(0.7 * len(frame)))
+    train, test = train_test_split(frame, train_size=size, random_state=options.seed, stratify=frame["class"])
+    for setting in SETTINGS:
+        kept = options.resume and options.resume / f"{table}-{setting}-{options.trials}-{size}-{options.seed}.json"
+        if kept and kept.exists():
+            yield setting, Result(*json.loads(kept.read_text()))
+            continue
+        _warm_up()
+        result = measure(setting, train, test, options.trials, options.seed)
+        if kept:
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            write_text(kept, json.dumps(result))
+        print(f"{table}, {setting}: {result.test:.3f} in {result.total:.0f} s", file=sys.stderr, flush=True)
+        yield setting, result
+
+
+@cache
+def _warm_up() -> None:
+    """So that no setting pays for the imports."""
+    frame = load_iris(as_frame=True).frame.rename(columns={"target": "class"})
+    measure("IKA", frame, frame, 2 * ROUNDS, 0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.experiment", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of CSV files, each with a `class` column")
     parser.add_argument("--tables", nargs="+", default=["wilt", "adult", "vehicle", "credit-g"], metavar="NAME")
-    parser.add_argument("--trials", type=int, default=60, help="for each setting, over all rounds (the paper: 500)")
-    parser.add_argument("--rows", type=int, default=2000, help="the most to learn from; the others are test rows")
+    parser.add_argument("--trials", type=int, default=48, help="for each setting, over all rounds (the paper: 500)")
+    parser.add_argument("--rows", type=int, default=1500, help="the most to learn from; the others are test rows")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--plot", type=Path, default=Path("build/experiment.png"))
+    parser.add_argument("--resume", type=Path, metavar="FOLDER", help="keep each result here, and reuse those it has")
     options = parser.parse_args()
-    results: dict[str, dict[str, Result]] = {}
-    for table in options.tables:
-        frame = pd.read_csv(options.data / f"{table}.csv")
-        size = min(options.rows, int(0.7 * len(frame)))
-        train, test = train_test_split(frame, train_size=size, random_state=options.seed, stratify=frame["class"])
-        if not results:
-            measure("IKA", train, test, ROUNDS, options.seed)  # so that no setting pays for the imports
-        for setting in SETTINGS:
-            result = results.setdefault(table, {})[setting] = measure(
-                setting, train, test, options.trials, options.seed
-            )
-            print(f"{table}, {setting}: {result.test:.3f} in {result.total:.0f} s", file=sys.stderr, flush=True)
+    results = {table: dict(_results(table, options)) for table in options.tables}
     rows = [
         [
             table,
