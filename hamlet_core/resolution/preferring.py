@@ -82,8 +82,8 @@ class _Search:
         if self.best is not None:
             return Means(tuple(self.best), is_exact, None)
         ranked: tuple[Obstacle, ...] = ("policy", "side-effect", "circle")
-        obstacle = next((found for found in ranked if found in self.obstacles), "outright")
-        return Means((), False, "limit" if stack else obstacle)
+        met = [obstacle for obstacle in ranked if obstacle in self.obstacles]
+        return Means((), False, "limit" if stack else met[0] if met else "outright")
 
     def _spend(self, work: int) -> None:
         self.work -= work

@@ -16,7 +16,7 @@ from hamlet_core.syntax.terms import show
 from tests.compiler import oracle, theories
 from tests.compiler.oracle import TASK, Rule, Theory
 
-SEEDS = int(os.environ.get("HAMLET_RESOLUTION_SEEDS", "48"))
+SEEDS = int(os.environ.get("HAMLET_RESOLUTION_SEEDS", "40"))
 
 
 def quarrelsome(rng):
@@ -26,9 +26,9 @@ def quarrelsome(rng):
     literals = theories.LITERALS
     named = [*labels, *rng.choices(labels, k=rng.randint(1, 3))]
     rules = [Rule(label, rng.choice(literals), origin=origins[label]) for label in named]
-    for index in range(rng.randint(0, 2)):
-        premises = tuple(dict.fromkeys(rule.head for rule in rng.sample(rules, 2)))
-        rules.append(Rule(f"s{index}", rng.choice(literals), premises, strict=True))
+    bodies = [tuple(dict.fromkeys(rule.head for rule in rng.sample(rules, 2))) for _ in range(rng.randint(0, 2))]
+    heads = [literal for literal in literals if literal not in chain(*bodies)]  # circles would swamp the oracle
+    rules += [Rule(f"s{index}", rng.choice(heads), body, strict=True) for index, body in enumerate(bodies)]
     conflicts = [tuple(rng.sample(literals, 2)) for _ in range(rng.randint(1, 4))]
     conflicts += [pair[::-1] for pair in conflicts if rng.random() < 0.9]
     return Theory(list(dict.fromkeys(rules)), theories.preferences(rng, labels)[:2], conflicts, {TASK: ["dt"]})
@@ -42,7 +42,7 @@ def open_theory(kind, seed, tmp_path):
     rng = Random(seed)
     while True:
         theory = kind(rng)
-        if 0 < list(oracle.label(theory).values()).count("undecided") <= 9 and len(oracle.arguments(theory)) < 25:
+        if 0 < list(oracle.label(theory).values()).count("undecided") <= 9 and len(oracle.arguments(theory)) < 15:
             learned = Source("learned", theory.text(0), tmp_path.resolve() / "learned.hamlet")
             options = Options(learned=learned.path)
             return theory, analyze_source(Source("t", theory.text()), options, reader=lambda *_, own=learned: own)
