@@ -27,7 +27,8 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
             by_step: dict[Term, list[Term]] = {}
             for item in dict.fromkeys([*items.items, scope]):
                 if len(homes.get(item, ())) == 1:
-                    by_step.setdefault(*homes[item], []).append(item)
+                    [home] = homes[item]
+                    by_step.setdefault(home, []).append(item)
             if clash := next((entry for entry in by_step.items() if len(entry[1]) > 1 >= planned[entry[0]]), None):
                 yield _never_together(rule, *clash, scope)
     for rule, (items, _) in subject.written("mandatory_order"):

@@ -59,8 +59,12 @@ def _defeating(subject: Subject) -> Iterator[_Attempt]:
             declared[*parts(one), *parts(other)] = rule
     for argument in subject.disputed:
         protected = argument.stated_by
-        if protected.origin is Origin.POLICY and (rule := _outsider(subject, argument, declared)):
-            yield rule, protected, f"{named(protected)} belongs to the policy, so {named(rule)} may not defeat it"
+        if protected.origin is Origin.POLICY and (outsider := _outsider(subject, argument, declared)):
+            yield (
+                outsider,
+                protected,
+                f"{named(protected)} belongs to the policy, so {named(outsider)} may not defeat it",
+            )
 
 
 def _outsider(subject: Subject, argument: Argument, declared: dict[tuple[Term, ...], Rule]) -> Rule | None:

@@ -176,7 +176,7 @@ class Builder:
         corrections = [dict(stage.values) for stage in stages if stage.operator == "prior_correction"]
         wrappers: list[tuple[str, dict[str, Any]]] = [] if hasattr(bare, "predict_proba") else [("Margins", {})]
         if any(stage.operator == "class_weights" for stage in stages):
-            if "class_weight" in _keywords_of(type(bare)):
+            if "class_weight" in _keywords_of(bare.__class__):
                 call = call._replace(keywords={**(call.keywords or {}), "class_weight": "balanced"})
             elif "sample_weight" in inspect.signature(bare.fit).parameters:
                 wrappers.append(("Weighted", {}))

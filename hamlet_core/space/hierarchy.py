@@ -32,7 +32,7 @@ class Hierarchy:
             self._places[name] = tuple(
                 (step, operator)
                 for step, operators in self._operators.items()
-                for operator in operators or [None]
+                for operator in operators or (None,)
                 if step in names or (operator in names and operator not in self._operators)
             )
         return self._places[name]

@@ -1,6 +1,7 @@
 """`requires`, from its statement to the operators that it binds."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import cast
 
 from hamlet_core.knowledge.conditions import Condition
@@ -60,7 +61,7 @@ def guards_for(
         )
 
     steps = [[(step, name) for name in names] for step, names in zip(declared.steps, operators, strict=True)]
-    asked = {place: demands(place) for places in (*steps, [(declared.task, algorithm)]) for place in places}
+    asked = {place: demands(place) for place in [*chain(*steps), (declared.task, algorithm)]}
     # A ban on steps alone is the orderings' business, and one on a single operator has been applied.
     joint = [ban for ban in bans if len(ban) > 1 and any(operator for _, operator in ban)]
     masks = frozenset(sum({member(*place) for place in ban}) for ban in joint)
