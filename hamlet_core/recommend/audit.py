@@ -130,8 +130,10 @@ def _verdict(lab: Lab, group: Sequence[Rule], climbs: Sequence[Climb], kept: dic
                 word = "unclear"
             elif not all(is_fair(lab, winner, loser, climb.side) for climb in behind):
                 word = "unproven"
-            else:  # that another algorithm does better is no merit of the rule's
-                word = "costs" if winner is defeated else "gains" if behind else "harmless"
+            elif winner is defeated:
+                word = "costs"
+            else:
+                word = "gains" if behind and _bears_on(lab.space, group, winner) else "harmless"
             sides = _described(allowed), _described(defeated)
             yield Comparison(algorithm, word, difference.gain, difference.interval(looks), *sides)
 
@@ -140,6 +142,13 @@ def _verdict(lab: Lab, group: Sequence[Rule], climbs: Sequence[Climb], kept: dic
         found += compared(climb.algorithm, kept[climb.algorithm].best, climb.best)
     rule = group[0] if len(group) == 1 else None
     return Verdict(rule.title, show(rule.logic.head), found) if rule else Verdict(None, None, found)
+
+
+def _bears_on(space: Space, group: Collection[Rule], winner: Trial) -> bool:
+    """An order earns no credit for a pipeline that does not have two of its steps."""
+    stated = (one for claim, one in space.constraints.items() if any(a.stated_by in group for a in claim.arguments))
+    steps = set(winner.configuration.pipeline.steps)
+    return any(one.kind != "mandatory_order" or len(steps.intersection(one.items)) > 1 for one in stated)
 
 
 def _weighing(lab: Lab, dispute: Dispute, looks: int) -> Weighing:

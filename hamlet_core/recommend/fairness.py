@@ -26,7 +26,7 @@ def mirrors(lab: Lab, start: Configuration, side: Side) -> list[Configuration]:
 
 
 def is_fair(lab: Lab, winner: Trial, loser: Trial, side: Side) -> bool:
-    """Whether the loser's side has tried the winner's mirrors, and none that was cut short looked the better."""
+    """Whether the loser's side has tried the winner's mirrors, which exist, and none that was cut short led."""
     results = [lab.result(mirror) for mirror in mirrors(lab, winner.configuration, side)]
     bar = score_of(loser) + lab.difference([(winner, loser)]).error
-    return all(result and result.state != "timeout" and score_of(result) <= bar for result in results)
+    return bool(results) and all(result and result.state != "timeout" and score_of(result) <= bar for result in results)

@@ -16,7 +16,7 @@ from hamlet_core.syntax.terms import show
 _WORDS = {
     "gains": "it gains",
     "costs": "it costs",
-    "harmless": "it defeats only what another algorithm beats",
+    "harmless": "it is harmless",
     "unclear": "no clear effect",
     "unproven": "unproven, as one side was searched less",
 }

@@ -89,7 +89,7 @@ def test_a_rule_without_effect_does_not_gain_by_a_side_being_searched_less(hamle
     )
     for trials in (3, 6, 30):
         found = verdicts(audit(hamletc, path, "--trials", trials))
-        assert not {"gains", "costs"} & set(found["weak"])
+        assert not {"gains", "costs"} & {*found["weak"], *found["idle"]}
     assert found["weak"] == ["harmless"]
     path.write_text(path.read_text().replace("[imputation, features]", "[imputation, normalization]"))
     for trials in (3, 6, 30):
