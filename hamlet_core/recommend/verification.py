@@ -246,6 +246,6 @@ def _against(candidate: Candidate, pairs: Sequence[Pair]) -> str:
     if not candidate.constraint.items:
         return f"for the best pipeline over the best with {candidate.algorithm}, on the same folds"
     if not any(other for _, other in pairs):
-        return f"over a constant answer: otherwise {candidate.algorithm} cannot be fitted, as the table has gaps"
+        return f"over a constant answer: otherwise {candidate.algorithm} cannot be fitted on this table"
     which = "the best" if len(pairs) == 1 else "two good"
     return f"for {which} {candidate.algorithm} pipeline{'s' * (len(pairs) > 1)}, paired on the same folds"
