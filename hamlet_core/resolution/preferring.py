@@ -7,7 +7,7 @@ whom, and looks for the fewest statements that imply as much. Lower bounds cut b
 
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from itertools import chain, product
+from itertools import chain, permutations, product
 from typing import Literal, NamedTuple
 
 from hamlet_core.abstract.limits import Check, OutOfTime
@@ -32,7 +32,7 @@ _Branches = Iterator["_Branches"]
 
 
 class Means(NamedTuple):
-    """The statements, or else why there are none. Only `limit` leaves open whether there might be some."""
+    """The statements, or why there are none. `limit` and `side-effect` do not prove that there can be none."""
 
     pairs: tuple[Pair, ...]
     smallest: bool  # it is proved that no fewer will do
@@ -65,12 +65,12 @@ class _Search:
         self.wanted = {node for argument, node in group.nodes.items() if target[argument] is Status.ACCEPTED}
         self.best: list[Pair] | None = None
         self.bound = float("inf")  # a set is of interest only if it is smaller
-        self.doubt = float("inf")  # the size from which a rejected set might be mended by more statements
+        self.mendable: list[list[Pair]] = []  # rejected sets whose side effects more statements might undo
         self.obstacles: set[Obstacle] = set()
         self.seen: set[tuple[_Pairs, frozenset[int]]] = set()
 
     def run(self) -> Means:
-        stack = [self._accept(self.group.opening, frozenset())]
+        stack = [self._mend(), self._accept(self.group.opening, frozenset())]
         with suppress(_Spent, OutOfTime):
             while stack:  # depth first, and deeper than recursion may go
                 self.check()
@@ -78,7 +78,7 @@ class _Search:
                     stack.pop()
                 else:
                     stack.append(branches)
-        is_exact = not stack and self.doubt >= self.bound
+        is_exact = not stack and all(len(pairs) + 2 >= self.bound for pairs in self.mendable)
         if self.best is not None:
             return Means(tuple(self.best), is_exact, None)
         ranked: tuple[Obstacle, ...] = ("policy", "side-effect", "circle")
@@ -202,6 +202,16 @@ class _Search:
                 if higher not in ranking.below(lower) and higher not in ends and not self._is_protected(lower):
                     yield self._imply(needed, [*added, (higher, lower)], bound)
 
+    def _mend(self) -> _Branches:
+        """Last of all, each rejected set with one more statement."""
+        for pairs in sorted({tuple(pairs) for pairs in self.mendable}, key=lambda pairs: (len(pairs), pairs)):
+            ranking = Ranking([*self.ranking.pairs, *pairs], self._spend)
+            for higher, lower in permutations(self.nameable, 2) if len(pairs) + 1 < self.bound else ():
+                is_new = higher not in ranking.below(lower) and lower not in ranking.below(higher)
+                if is_new and not self._is_protected(lower):
+                    self._try([*pairs, (higher, lower)])
+                    yield iter(())  # so that the clock is looked at
+
     def _try(self, pairs: list[Pair]) -> bool:
         """Keep the set if it is the best so far. False if it changes more than it should."""
         if len(pairs) >= self.bound:
@@ -209,7 +219,8 @@ class _Search:
         may_overshoot = any(self.target[argument] is Status.UNDECIDED for argument in self.group.contested)
         if (self.may_reverse or may_overshoot) and not self._gives_target(pairs):
             self.obstacles.add("side-effect")
-            self.doubt = min(self.doubt, len(pairs) + 1) if self.may_reverse else self.doubt
+            if self.may_reverse:
+                self.mendable.append(pairs)
             return False
         self.best, self.bound = pairs, len(pairs)
         return True

@@ -20,7 +20,7 @@ _IN_A_MENU = 4  # names
 _NONE_CAN = "no preference can bring this about"
 OBSTACLES: dict[Obstacle, str] = {
     "policy": f"{_NONE_CAN}: it would have to outrank the policy",
-    "side-effect": "no preference brings just this about: those that it needs would change other statuses too",
+    "side-effect": "no preferences were found for just this: those that it needs would change other statuses too",
     "circle": f"{_NONE_CAN}: some rule would have to be preferred to itself",
     "outright": f"{_NONE_CAN}: it turns on an undercut, an assumption or a one-way conflict",
     "limit": "no preferences for this were found before the search was cut off",

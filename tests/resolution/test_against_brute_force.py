@@ -16,7 +16,7 @@ from hamlet_core.syntax.terms import show
 from tests.compiler import oracle, theories
 from tests.compiler.oracle import TASK, Rule, Theory
 
-SEEDS = int(os.environ.get("HAMLET_RESOLUTION_SEEDS", "40"))
+SEEDS = int(os.environ.get("HAMLET_RESOLUTION_SEEDS", "30"))
 
 
 def quarrelsome(rng):

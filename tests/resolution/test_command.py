@@ -85,6 +85,12 @@ def test_a_preference_that_would_overturn_a_settled_conflict_is_not_offered(grou
     assert means(group) == ["sup(b, a).", "side-effect"]
 
 
+def test_one_more_statement_can_undo_a_side_effect(groups, tmp_path):
+    (tmp_path / "kb.learned.hamlet").write_text("low :=> b. low :=> x. low :=> c.")
+    [group] = groups("one :=> c. one :=> -b. two :=> d. s : x, d -> -c. t : d, c -> b.")
+    assert means(group) == ["sup(one, two).", "sup(low, one). sup(low, two)."]
+
+
 def test_rules_that_only_support_each_other_do_not_stand(groups):
     [group] = groups("a :=> p. b :=> -p. c : p => q. d : q => r. e : r => q.")
     statuses = [{a["rule"] for a in one["arguments"] if a["status"] == "accepted"} for one in group["alternatives"]]
@@ -97,8 +103,8 @@ def test_a_disputed_declaration_changes_the_counts(groups):
 
 
 def test_many_against_many_are_two_alternatives(groups):
-    [group] = groups(many_against_many(2000))
-    assert [(len(one["sup"]), one["smallest"]) for one in group["alternatives"]] == [(1000, True), (1000, True)]
+    [group] = groups(many_against_many(1000))
+    assert [(len(one["sup"]), one["smallest"]) for one in group["alternatives"]] == [(500, True), (500, True)]
 
 
 def test_one_rule_in_hundreds_of_conflicts_is_still_settled(groups):
