@@ -33,8 +33,9 @@ def _digest(package: str) -> str | None:
         spec = find_spec(package)  # a name without a dot is only looked for
         if spec is None:
             return None
-        folders = spec.submodule_search_locations
-        files = [file for at in folders for file in sorted(Path(at).rglob("*.py"))] if folders else [spec.origin]
+        # A namespace package lists a folder once for each time that sys.path leads to it.
+        folders = sorted({Path(at).resolve() for at in spec.submodule_search_locations or ()})
+        files = [file for at in folders for file in sorted(at.rglob("*.py"))] if folders else [spec.origin]
         return hashlib.sha256(b"\0".join(Path(file or "").read_bytes() for file in files)).hexdigest()
     except (ValueError, OSError):  # such as a notebook's own cells, which have no file
         return None

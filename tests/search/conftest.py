@@ -79,9 +79,9 @@ def fits(monkeypatch):
     """Each fit in this process: its configuration, and the rows that it learned from."""
     seen, fit = [], Builder.fit
 
-    def spy(self, configuration, X, y, prefixes=None):
+    def spy(self, configuration, X, y, *more, **options):
         seen.append((configuration, X))
-        return fit(self, configuration, X, y, prefixes)
+        return fit(self, configuration, X, y, *more, **options)
 
     monkeypatch.setattr(Builder, "fit", spy)
     return seen
