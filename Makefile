@@ -20,7 +20,7 @@ demo: .venv/ready
 	$(BIN)/hamletc run build/demo/penguins.hamlet -o build/demo/model.joblib
 	$(BIN)/hamletc predict build/demo/model.joblib build/demo/penguins.csv -o build/demo/predictions.csv
 	$(BIN)/hamletc report build/demo/penguins.hamlet -o build/demo/report.html
-	$(BIN)/hamletc recommend build/demo/penguins.hamlet --method paper --apply
+	$(BIN)/hamletc recommend build/demo/penguins.hamlet --apply
 
 test: .venv/ready
 	$(BIN)/python -m pytest -n 2 --dist loadfile
