@@ -87,6 +87,7 @@ class Bootstrap:
         elif metric not in _UNBOUNDED:
             least = self._least_doubt()
             low, high = min(low, value - least), min(1.0, max(high, value + least))
+            value = min(value, 1 - least / 3)  # of the three mistakes that may yet come, expect one
             if metric in OF_TALLY and metric != "matthews_corrcoef":
                 low = max(low, 0.0)
         return Estimate(value, float(min(low, value)), float(max(high, value)), method)

@@ -118,3 +118,9 @@ def test_calibration_undoes_timid_and_rash_probabilities(distortion):
     mended, power = calibrated(Objective("accuracy", classes=3), y, told)
     assert power == 1 / distortion
     assert mended == pytest.approx(true)
+
+
+def test_no_mistake_so_far_is_no_promise_of_none():
+    y = np.arange(100) % 2
+    estimate = Bootstrap(Objective("accuracy", classes=2), y, None, 0).on_holdout(Scored(np.eye(2)[y]), "")
+    assert estimate[:3] == pytest.approx((0.99, 0.97, 1))
