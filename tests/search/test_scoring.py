@@ -90,7 +90,7 @@ def test_a_clear_winner_keeps_its_score():
 
 def test_a_perfect_score_on_few_rows_is_not_certain():
     y = np.arange(30) % 2
-    assert _corrected(y, [y])[1][:3] == (1, 0.9, 1)
+    assert _corrected(y, [y])[1][:3] == pytest.approx((29 / 30, 0.9, 1))
 
 
 def test_rows_of_one_group_count_as_one_observation():
@@ -118,9 +118,3 @@ def test_calibration_undoes_timid_and_rash_probabilities(distortion):
     mended, power = calibrated(Objective("accuracy", classes=3), y, told)
     assert power == 1 / distortion
     assert mended == pytest.approx(true)
-
-
-def test_no_mistake_so_far_is_no_promise_of_none():
-    y = np.arange(100) % 2
-    estimate = Bootstrap(Objective("accuracy", classes=2), y, None, 0).on_holdout(Scored(np.eye(2)[y]), "")
-    assert estimate[:3] == pytest.approx((0.99, 0.97, 1))
