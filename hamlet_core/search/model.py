@@ -6,10 +6,9 @@ import pickle
 import shlex
 import warnings
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import PackageNotFoundError, version
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +22,7 @@ from hamlet_core.errors import DataError, HamletError
 from hamlet_core.knowledge.relations import MAIN
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.knowledge.settings import Settings
+from hamlet_core.search.libraries import installed_versions
 from hamlet_core.search.modelfile import Part, Recipe, parse_header, read_blocks, write_model
 from hamlet_core.search.operators import Fitted
 from hamlet_core.search.outputs import blend, decide
@@ -160,7 +160,7 @@ def assemble_model(
         encoding=dataset.encoding.to_dict(),
         rules_hash=rules_hash,
         data_hash=dataset.deep.plain_fingerprint if dataset.deep and not blueprint else dataset.fingerprint,
-        libraries=_versions({_DISTRIBUTIONS.get(name, name) for name in (*_ALWAYS_USED, *packages)}),
+        libraries=installed_versions(sorted({_DISTRIBUTIONS.get(name, name) for name in (*_ALWAYS_USED, *packages)})),
         deep=json.loads(json.dumps(blueprint)),
     )
     # Each cell comes from another row, so the probes are valid input but nobody's record.
@@ -181,7 +181,7 @@ def restore(header: bytes, pickled: bytes, name: str = "MODEL") -> Model:
     refit = f"run `hamletc refit {shlex.quote(name)}` to fit the same pipelines again"
     if zlib.crc32(pickled) != checksum:
         raise HamletError(f"{name} is damaged, but its recipe is whole; {refit}")
-    installed = _versions(recipe.libraries)
+    installed = installed_versions(recipe.libraries)
     changes = [
         f"{library} {then} (here: {installed.get(library, 'not installed')})"
         for library, then in recipe.libraries.items()
@@ -204,16 +204,6 @@ def _part(fitted: Fitted, weight: float) -> Part:
     code = {name: call.source(indent=16) for name, call in fitted.code}
     imports = sorted({path for _, call in fitted.code for path in call.paths()})
     return Part(fitted.configuration, weight, fitted.rows, code, imports, fitted.power)
-
-
-def _versions(distributions: Collection[str]) -> dict[str, str]:
-    found = {}
-    for name in sorted(distributions):
-        try:
-            found[name] = version(name)
-        except PackageNotFoundError:
-            continue  # a module of the user's own, or of the standard library
-    return found
 
 
 def _classes(dataset: "Dataset") -> Any:

@@ -5,6 +5,8 @@ import platform
 from collections.abc import Awaitable, Callable
 from importlib.metadata import PackageNotFoundError, version
 
+from hamlet_core.search.libraries import installed_versions
+
 _NEEDED = ("hamletc", "scikit-learn", "imbalanced-learn", "lightgbm", "numpy", "scipy")
 _OPTIONAL = ("xgboost", "catboost")
 
@@ -24,7 +26,7 @@ async def difference(there: Callable[..., Awaitable[str]]) -> str | None:
     python, own = await there(platform.python_version), platform.python_version()
     if python.split(".")[:2] != own.split(".")[:2]:
         return f"has Python {python}, not {own}"
-    wanted = {package: ours for package in (*_NEEDED, *_OPTIONAL) if (ours := _ours(package))}
+    wanted = installed_versions((*_NEEDED, *_OPTIONAL))
     faults = []
     for (package, ours), other in zip(wanted.items(), await asyncio.gather(*map(theirs, wanted)), strict=True):
         if other and other != ours:
@@ -34,10 +36,3 @@ async def difference(there: Callable[..., Awaitable[str]]) -> str | None:
             if package == "hamletc":  # which brings the rest
                 break
     return ", and ".join(faults) or None
-
-
-def _ours(package: str) -> str | None:
-    try:
-        return version(package)
-    except PackageNotFoundError:
-        return None
