@@ -22,7 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_context_options(parser)
     parser.add_argument("--strict", action="store_true", help="exit with 1 on warnings too")
     parser.add_argument("--no-hints", action="store_true", help="report only errors and warnings")
-    parser.add_argument("--format", choices=("text", "json", "sarif"), default="text", help="the default is text")
+    parser.add_argument("--format", choices=("text", "json", "sarif"), default="text", help="default: text")
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -9,6 +9,7 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
 from hamlet_core.cli.rulefile import add_rule_options, analyze_file, report
+from hamlet_core.cli.tables import aligned
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.space.configuration import Domain
 from hamlet_core.space.space import Counts
@@ -70,25 +71,28 @@ def _as_text(analysis: Analysis, everything: bool) -> Iterator[str]:
     arguments = [a for a in _arguments(analysis) if everything or _is_notable(a, analysis)]
     if arguments:
         yield "Arguments"
-        yield from _table([[str(a.status), ", ".join(a.rules) or _kind(a), show(a.conclusion)] for a in arguments])
+        rows = [[str(a.status), ", ".join(a.rules) or _kind(a), show(a.conclusion)] for a in arguments]
+        yield from aligned(rows, "<<<", "  ")
         yield ""
     dormant = {r: why for r, why in analysis.dormant.items() if everything or r.origin is not Origin.SHIPPED}
     if dormant:
         yield "Dormant rules"
-        yield from _table([[rule.title, reason] for rule, reason in dormant.items()])
+        yield from aligned([[rule.title, reason] for rule, reason in dormant.items()], "<<", "  ")
         yield ""
     yield "Search space"
-    yield from _table([[step, ", ".join(names) or "(no operator)"] for step, names in space.operators.items()])
+    rows = [[step, ", ".join(names) or "(no operator)"] for step, names in space.operators.items()]
+    yield from aligned(rows, "<<", "  ")
     if everything:
         yield "\nHyperparameters"
-        yield from _table([[o, h, _domain(d)] for o, domains in space.domains.items() for h, d in domains.items()])
+        rows = [[o, h, _domain(d)] for o, domains in space.domains.items() for h, d in domains.items()]
+        yield from aligned(rows, "<<<", "  ")
     yield ""
     counts = [*((name, space.counts(name)) for name in space.algorithms), ("all", space.counts())]
     rows = [
         ["Pipelines", *Counts._fields],
         *([f"  {name}", *(f"{n:,}" for n in row)] for name, row in counts),
     ]
-    yield from _table(rows, numbers=True)
+    yield from aligned(rows, "<>>>")
 
 
 def _is_notable(argument: Argument, analysis: Analysis) -> bool:
@@ -111,10 +115,3 @@ def _kind(argument: Argument) -> str:
 
 def _domain(domain: Domain) -> str:
     return f"{domain.kind} {json.dumps(domain.values, ensure_ascii=False)}"
-
-
-def _table(rows: list[list[str]], numbers: bool = False) -> Iterator[str]:
-    widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
-    for first, *rest in rows:
-        cells = [(str.rjust if numbers else str.ljust)(c, w) for c, w in zip(rest, widths[1:], strict=True)]
-        yield ("" if numbers else "  ") + "  ".join([first.ljust(widths[0]), *cells]).rstrip()

@@ -25,10 +25,11 @@ def excerpt(line: str, shown: tuple[int, int], start: int, end: int) -> tuple[st
     first, last = shown
     lead = "…" * (first > 0)
     text = lead + visible(line[first:last]) + "…" * (last < len(line))
-    return text, _columns(lead + visible(line[first:start])), max(1, _columns(visible(line[start : min(end, last)])))
+    return text, width_of(lead + visible(line[first:start])), max(1, width_of(visible(line[start : min(end, last)])))
 
 
-def _columns(text: str) -> int:
+def width_of(text: str) -> int:
+    """How many of a terminal's columns the text takes."""
     if text.isascii():
         return len(text)
     return sum(0 if category(c) in ("Mn", "Me") else 2 if east_asian_width(c) in "WF" else 1 for c in text)

@@ -8,7 +8,7 @@ from pathlib import Path
 from hamlet_core.analysis import Analysis
 from hamlet_core.cli.results import load_results
 from hamlet_core.cli.rulefile import add_context_options
-from hamlet_core.cli.saving import add_import_option, refuse_overwriting, refuse_replacing, related_files, warn
+from hamlet_core.cli.saving import add_import_option, refuse_overwriting, refuse_replacing, related_files, warn, wrote
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_text
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         print(script(recipe), end="")
     else:
         write_text(args.output, script(recipe))
-        print(f"Wrote {args.output}.", file=sys.stderr)
+        wrote(args.output)
     return 0
 
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from hamlet_core.cli.rulefile import add_rule_options, analyze_file, report
+from hamlet_core.cli.saving import wrote
 from hamlet_core.files import write_bytes
 from hamlet_core.graph.dot import MAX_DRAWN_NODES
 from hamlet_core.graph.formats import FORMATS, render
@@ -33,5 +34,5 @@ def run(args: argparse.Namespace) -> int:
     report(analysis)
     if analysis.complete:
         write_bytes(args.output, render(analysis, format, args.full))
-        print(f"wrote {args.output}")
+        wrote(args.output)
     return 0 if analysis.ok else 1

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hamlet_core.cli.tables import aligned
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_text
 
@@ -72,8 +73,6 @@ def _seen_from(folder: Path, data: Path) -> str:
 
 
 def _summary(data: Path, profile: "TableProfile") -> str:
-    from rich.cells import cell_len, set_cell_size
-
     from hamlet_core.data.cells import one_line
     from hamlet_core.data.remarks import treatment
     from hamlet_core.data.starter import target_summary
@@ -82,12 +81,12 @@ def _summary(data: Path, profile: "TableProfile") -> str:
     # On a wide table, the ordinary columns make room for those that were treated specially.
     ranked = sorted(profile.columns, key=lambda column: treatment(column) in ("numeric", "categorical"))
     shown = set(ranked[:_MOST_COLUMNS])
-    names = {column: one_line(column.name, 40) for column in profile.columns if column in shown}
-    width = max(map(cell_len, ["column", *names.values()]))
-    lines.append(f"  {'column':<{width}}  {'distinct':>9}  {'gaps':>9}  taken for")
-    for column, name in names.items():
-        counts = f"{column.distinct:>9,}  {column.missing:>9,}"
-        lines.append(f"  {set_cell_size(name, width)}  {counts}  {treatment(column)}")
+    rows = [
+        (one_line(column.name, 40), f"{column.distinct:,}", f"{column.missing:,}", treatment(column))
+        for column in profile.columns
+        if column in shown
+    ]
+    lines += aligned([("column", "distinct", "gaps", "taken for"), *rows], "<>><", "  ")
     rest = [treatment(column) for column in ranked[_MOST_COLUMNS:]]
     lines += [f"  and {rest.count(how):,} more: {how}" for how in dict.fromkeys(rest)]
     return "\n".join(lines)

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from hamlet_core.errors import HamletError
 
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # whatever the locale, as in the files that we write
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        args = _parse(sys.argv[1:] if argv is None else argv)
+        args = parse_arguments(sys.argv[1:] if argv is None else argv)
         status: int = args.handler(args)
         sys.stdout.flush()
         return status
@@ -62,8 +63,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+class _Parser(argparse.ArgumentParser):
+    """It keeps an example on one line, so that it can be copied. Subcommands inherit the class."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **options)
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    """The options, with the command's `handler` and `parser`. A wrong call exits with 2."""
+    parser = _Parser(
         prog="hamletc",
         description="AutoML that a data scientist can argue with.",
         epilog="example: hamletc init churn.csv --target churn && hamletc run churn.hamlet",
@@ -79,7 +88,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             command.epilog = f"example: {module.EXAMPLE}"
             command.set_defaults(handler=module.run, parser=command)
             module.configure(command)
-    args = parser.parse_args(argv)
+    args, unknown = parser.parse_known_args(argv)
+    if unknown:  # argparse would show the usage of hamletc, not that of the command
+        getattr(args, "parser", parser).error(f"unrecognized arguments: {' '.join(unknown)}")
     if args.version:
         args.handler = _print_version
     elif not args.command:

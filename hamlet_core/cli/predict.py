@@ -13,6 +13,7 @@ from hamlet_core.cli.saving import (
     warn,
 )
 from hamlet_core.errors import HamletError
+from hamlet_core.explanation.wording import counted
 from hamlet_core.files import replacing
 from hamlet_core.knowledge.primitives import require_primitives
 
@@ -61,5 +62,5 @@ def run(args: argparse.Namespace) -> int:
         return 0
     with replacing(args.output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         write_csv(file, columns)
-    print(f"Wrote {len(result):,} prediction{'s' * (len(result) != 1)} to {args.output}.", file=sys.stderr)
+    print(f"Wrote {counted(len(result), 'prediction')} to {args.output}.", file=sys.stderr)
     return 0

@@ -1,6 +1,7 @@
 """`hamletc refit`: fit a saved model's pipelines again, under today's libraries or on newer data."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from hamlet_core.cli.saving import (
@@ -40,5 +41,5 @@ def run(args: argparse.Namespace) -> int:
         raise HamletError(f"other data makes another model, so {args.model} was kept; name a file with -o")
     output = args.output or args.model
     model.save(output)
-    print(f"Fitted on {model.recipe.rows:,} rows of {model.recipe.table}, and saved as {output}.")
+    print(f"Fitted on {model.recipe.rows:,} rows of {model.recipe.table}, and saved as {output}.", file=sys.stderr)
     return 0

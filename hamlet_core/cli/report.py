@@ -1,11 +1,11 @@
 """`hamletc report`: one self-contained page about the rules and the results."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from hamlet_core.cli.results import load_results
 from hamlet_core.cli.rulefile import add_rule_options
+from hamlet_core.cli.saving import wrote
 from hamlet_core.files import write_text
 
 EXAMPLE = "hamletc report churn.hamlet -o churn.html"
@@ -26,5 +26,5 @@ def run(args: argparse.Namespace) -> int:
     from hamlet_core.report.page import render_report  # slow to import, and not needed for --help or a mistake
 
     write_text(args.output, render_report(analysis))
-    print(f"wrote {args.output}", file=sys.stderr)
+    wrote(args.output)
     return 0

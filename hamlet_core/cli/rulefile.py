@@ -19,9 +19,10 @@ def add_rule_options(parser: argparse.ArgumentParser) -> None:
 
 def add_context_options(parser: argparse.ArgumentParser) -> None:
     """The table and the policy."""
-    parser.add_argument("--data", metavar="FILE", type=Path, help="the table, in place of the file's `dataset`")
-    parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
-    parser.add_argument("--policy", metavar="FILE", type=Path, help="rules that nothing may outrank or replace")
+    add = parser.add_argument_group("table and policy").add_argument
+    add("--data", metavar="FILE", type=Path, help="the table, in place of the file's `dataset`")
+    add("--target", metavar="COLUMN", help="the column to predict")
+    add("--policy", metavar="FILE", type=Path, help="rules that nothing may outrank or replace")
 
 
 def analyze_file(file: Path, args: argparse.Namespace, **overrides: Any) -> Analysis:

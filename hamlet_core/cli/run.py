@@ -13,7 +13,7 @@ from hamlet_core.cli.run_display import Display
 from hamlet_core.cli.run_editor import EditorDisplay
 from hamlet_core.cli.run_result import as_json, print_result
 from hamlet_core.cli.saving import add_import_option
-from hamlet_core.cli.searching import MOST_JOBS, check_output, seconds, stopping, whole
+from hamlet_core.cli.searching import add_search_options, check_output, seconds, stopping, whole
 from hamlet_core.errors import HamletError
 from hamlet_core.recommend.storage import stored_advice
 from hamlet_core.search.modelfile import is_model
@@ -25,19 +25,15 @@ EXAMPLE = "hamletc run churn.hamlet --time 60"
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the options."""
     add_rule_options(parser)
+    add_search_options(parser)
     add = parser.add_argument
-    add("--time", metavar="S", type=seconds, help="seconds for the whole command (default: the file's, or 60)")
-    add("--trials", metavar="N", type=whole(1), help="stop after N trials; without --time, the run repeats exactly")
-    add("--seed", metavar="K", type=whole(0), help="the seed of the folds, the search and the estimators")
-    add("--jobs", metavar="J", type=whole(1, MOST_JOBS), help="worker processes (default: one a core, up to 8)")
     add("--scheduler", metavar="URL", help="run the trials on this Dask cluster; --jobs is then the most at once")
-    add("--metric", metavar="M", help="a scikit-learn scorer name, in place of the file's")
     add("--rounds", metavar="R", type=whole(1, 100), help="split the budget into R rounds, and learn rules after each")
     add("--trial-time", metavar="S", type=seconds, help="stop any one trial after S seconds")
     add_import_option(parser)
     add("-o", "--output", metavar="MODEL", type=Path, help="the model file (default: FILE's name with .joblib)")
     add("--json", action="store_true", help="print the result as JSON")
-    add("--editor", action="store_true", help="take unsaved text on stdin, and report in JSON lines")
+    add("--editor", action="store_true", help="for editors: take unsaved text on stdin, and report in JSON lines")
 
 
 def run(args: argparse.Namespace) -> int:

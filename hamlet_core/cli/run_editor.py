@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from hamlet_core.analysis import Analysis, Options, analyze_source
 from hamlet_core.api import read_profile
+from hamlet_core.cli.run_result import best_in_words
 from hamlet_core.errors import HamletError
 from hamlet_core.search.events import Progress, Remark
-from hamlet_core.search.wording import figure, operators_in, progress_line
+from hamlet_core.search.wording import figure, progress_line
 from hamlet_core.syntax.source import Source, read_source
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class EditorDisplay:
         """Write the last line."""
         value, low, high = map(figure, result.estimate[:3])
         expected = f"expect {result.run.metric} {value} on new data ({low} to {high})"
-        self._write("done", f"Best: {operators_in(result.best.configuration)}; {expected}", **facts)
+        self._write("done", f"Best: {best_in_words(result)}; {expected}", **facts)
 
     def failed(self, error: HamletError) -> None:
         """Write the last line."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
 from hamlet_core.cli.excerpt import visible
+from hamlet_core.cli.tables import aligned
 from hamlet_core.explanation.wording import counted
 from hamlet_core.search.floors import floors_of
 from hamlet_core.search.records import Trial
@@ -76,18 +77,23 @@ def print_result(result: "RunResult", analysis: Analysis, output: Path, advice: 
 _Row = tuple[str, str, str]  # a label, what matters, and an aside
 
 
-def _pipelines(result: "RunResult") -> Iterator[_Row]:
+def best_in_words(result: "RunResult") -> str:
+    """What the model is."""
     if len(result.members) > 1:
-        yield "Best", f"a blend of {len(result.members)} accepted pipelines", ""
-        for trial, weight in result.members:
-            values = values_in(trial.configuration.stages[-1])
-            yield "", f"  {weight:>4.0%}  {operators_in(trial.configuration)}  ", values
-        return
-    stages = result.best.configuration.stages
-    yield "Best", str(result.best.configuration.pipeline), ""
-    steps, names = (max(len(text or "") for text in column) for column in list(zip(*stages, strict=True))[:2])
-    for stage in stages:
-        yield "", f"  {stage.step:<{steps}}  {stage.operator or '':<{names}}  ", values_in(stage)
+        return f"a blend of {len(result.members)} accepted pipelines"
+    return str(result.best.configuration.pipeline)
+
+
+def _pipelines(result: "RunResult") -> Iterator[_Row]:
+    yield "Best", best_in_words(result), ""
+    if len(result.members) > 1:
+        stages = tuple(trial.configuration.stages[-1] for trial, _ in result.members)
+        lines = aligned([(f"{w:.0%}", operators_in(trial.configuration)) for trial, w in result.members], "><", "  ")
+    else:
+        stages = result.best.configuration.stages
+        lines = aligned([(stage.step, stage.operator or "") for stage in stages], "<<", "  ")
+    for line, stage in zip(lines, stages, strict=True):
+        yield "", line.ljust(max(map(len, lines)) + 2), values_in(stage)
 
 
 def _scores(result: "RunResult", analysis: Analysis) -> Iterator[_Row]:

@@ -64,6 +64,11 @@ def refuse_replacing(output: Path | None, what: str, option: str = "-o") -> None
             raise HamletError(f"{output} is a {found}, and the {what} would replace it; give {option} another file")
 
 
+def wrote(output: Path) -> None:
+    """Say that a file was written."""
+    print(f"Wrote {output}.", file=sys.stderr)
+
+
 def warn(message: str) -> None:
     """Print a warning."""
     print(f"warning: {message}", file=sys.stderr)

@@ -16,6 +16,23 @@ from hamlet_core.errors import HamletError
 MOST_JOBS = 256
 
 
+def add_search_options(parser: argparse.ArgumentParser) -> None:
+    """Those that replace the rule file's settings, and the workers."""
+    add = parser.add_argument
+    add("--time", metavar="S", type=seconds, help="seconds for the whole command (default: the file's, or 60)")
+    add("--trials", metavar="N", type=whole(1), help="stop after N trials; without --time, the result repeats exactly")
+    add("--seed", metavar="K", type=whole(0), help="the seed of the folds, the search and the estimators")
+    add("--metric", metavar="M", help="a scikit-learn scorer name, in place of the file's")
+    add_jobs_option(parser)
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    """How many trials run at once."""
+    parser.add_argument(
+        "--jobs", metavar="J", type=whole(1, MOST_JOBS), help="worker processes (default: one a core, up to 8)"
+    )
+
+
 def check_output(output: Path, analysis: Analysis, what: str = "model", option: str = "-o") -> None:
     """Raise HamletError now, rather than after the search, if the file cannot be written or is an input."""
     refuse_overwriting(output, {"table": analysis.settings.data and analysis.settings.data.path})

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from hamlet_core.cli.tables import aligned
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.primitives import PRIMITIVES
@@ -58,10 +59,10 @@ def _operator(name: str) -> Iterator[str]:
     yield f"{name}: {spec.summary} It {'accepts' if spec.accepts_gaps else 'does not accept'} gaps."
     tasks_of: dict[str, list[str]] = {}
     for task, path in spec.estimators.items():
-        lines = [f"  {key:<26} {valid.describe()}" for key, valid in sorted(spec.parameters(task).items())]
+        lines = aligned([(key, valid.describe()) for key, valid in sorted(spec.parameters(task).items())], "<<", "  ")
         tasks_of.setdefault("\n".join([path or "no class of its own", *lines]), []).append(task)
     for text, tasks in tasks_of.items():
         yield f"\n{' and '.join(tasks)}: {text}"
     if name == DFS:
         yield "\nprimitives, and the kinds of column that they take:"
-        yield from (f"  {key:<17} {', '.join(one.kinds):<26} {one.summary}" for key, one in PRIMITIVES.items())
+        yield from aligned([(key, ", ".join(one.kinds), one.summary) for key, one in PRIMITIVES.items()], "<<<", "  ")

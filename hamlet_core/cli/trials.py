@@ -3,13 +3,12 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterator
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
-from hamlet_core.cli.excerpt import visible
 from hamlet_core.cli.results import load_results
 from hamlet_core.cli.rulefile import add_rule_options
+from hamlet_core.cli.tables import aligned
 from hamlet_core.explanation.wording import counted
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard, open_store
 from hamlet_core.search.wording import figure, operators_in, values_in
@@ -51,18 +50,13 @@ def _why_none(analysis: Analysis) -> str:
     return "There are no trials yet; `hamletc run` makes them."
 
 
-def _table(entries: list[Entry], metric: str, values: bool) -> Iterator[str]:
+def _table(entries: list[Entry], metric: str, values: bool) -> list[str]:
     rows = [("", metric, "seconds", "state", "pipeline", "")]
     for place, entry in enumerate(entries, 1):
         trial = entry.trial
         numbers = str(place) if entry.eligible else "", figure(trial.score), f"{trial.seconds:.2f}"
-        rows.append(
-            (*numbers, trial.state, visible(operators_in(trial.configuration)), visible(_remark(entry, values)))
-        )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (f"{cell:{side}{width}}" for cell, side, width in zip(row, ">>><<<", widths, strict=True))
-        yield "  ".join(cells).rstrip()
+        rows.append((*numbers, trial.state, operators_in(trial.configuration), _remark(entry, values)))
+    return aligned(rows, ">>><<<")
 
 
 def _remark(entry: Entry, values: bool) -> str:
