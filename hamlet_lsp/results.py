@@ -6,7 +6,7 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.errors import HamletError
 from hamlet_core.recommend.records import Recommendation
 from hamlet_core.recommend.storage import advice_stamp, stored_advice
-from hamlet_core.recommend.verdicts import Audited, stored_audit
+from hamlet_core.recommend.verdicts import Audit, stored_audit
 from hamlet_core.search.leaderboard import Entry, comparable_runs, leaderboard, store_stamp
 
 
@@ -19,7 +19,7 @@ class Results(NamedTuple):
     entries: list[Entry]
     advice: list[Recommendation]
     trouble: str = ""
-    audit: Audited | None = None
+    audit: Audit | None = None
 
     def best(self, name: str | None = None) -> Entry | None:
         """The best trial that may win; given a name, the best with that step or operator."""

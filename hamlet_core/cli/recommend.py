@@ -12,7 +12,8 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.cli.results import as_latest_run, load_results
 from hamlet_core.cli.rulefile import add_rule_options
 from hamlet_core.cli.saving import add_import_option
-from hamlet_core.cli.searching import MOST_JOBS, seconds, whole
+from hamlet_core.cli.searching import add_jobs_option, seconds
+from hamlet_core.cli.tables import aligned
 from hamlet_core.errors import HamletError
 from hamlet_core.explanation.wording import counted, printable
 from hamlet_core.recommend.advice import paper_advice, trials_to_mine
@@ -36,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     method = "verified (the default): rules that pass a paired test; paper: frequent steps, which are not tested"
     parser.add_argument("--method", choices=[VERIFIED, "paper"], default=VERIFIED, help=method)
     parser.add_argument("--time", metavar="S", type=seconds, help="first test more candidates, for up to S seconds")
-    parser.add_argument("--jobs", metavar="J", type=whole(1, MOST_JOBS), help="worker processes for those tests")
+    add_jobs_option(parser)
     add_import_option(parser)
     parser.add_argument("--all", action="store_true", help="list every rule, not only the top ten")
     parser.add_argument("--apply", action="store_true", help="append the listed rules, except those that clash")
@@ -111,13 +112,15 @@ def _apply(analysis: Analysis, listed: list[Recommendation], pick: list[int] | N
 
 
 def _table(listed: list[Recommendation], added: list[Recommendation], wanted: bool) -> Iterator[str]:
-    width = min(70, max(len(one.conclusion) for one in listed))
-    gains = [f"{signed(r.gain or 0)}  {' to '.join(map(figure, r.interval))}  " if r.interval else "" for r in listed]
-    room = max(map(len, gains))
-    yield f"  #  {'rule':<{width}}  {'gain and interval  ' if room else '':>{room}}support  pipelines removed"
+    rows = [["#", "rule", "gain", "interval", "support", "pipelines removed"]]
     for number, one in enumerate(listed, 1):
-        figures = f"{gains[number - 1]:>{room}}{one.support:>7.0%}  {one.removed:>17,}"
-        yield f"{number:>3}  {one.conclusion:<{width}}  {figures}"
+        figures = signed(one.gain or 0), " to ".join(map(figure, one.interval or ())), f"{one.support:.0%}"
+        rows.append([f"{number:>3}", one.conclusion, *figures, f"{one.removed:,}"])
+    rows = rows if listed[0].tested else [row[:2] + row[4:] for row in rows]
+    header, *lines = aligned(rows, "><>>>>"[: len(rows[0])])
+    yield header
+    for one, line in zip(listed, lines, strict=True):
+        yield line
         notes = [one.evidence, *(f"! {caution}" for caution in one.cautions)]
         if one in added:
             notes.append("+ added")

@@ -62,9 +62,8 @@ def verify_advice(bench: Bench, allowance: Allowance) -> None:
     """Verify what the trials suggest, and store it with the earlier findings that this did not refute."""
     analysis, run = bench.analysis, bench.run
     lab = Lab(bench, lambda configuration: analysis.space.status(configuration) is not Status.DEFEATED, keep=True)
-    findings, refuted, untested = verify(lab, allowance)
+    findings, judged, untested = verify(lab, allowance)
     earlier = read_tested(analysis, run.fingerprint)
-    judged = refuted | {finding.conclusion for finding in findings}
     findings += [finding for finding in (earlier.findings if earlier else ()) if finding.conclusion not in judged]
     store_tested(analysis, run.fingerprint, Tested(findings, run.id, untested))
 

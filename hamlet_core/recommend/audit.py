@@ -1,165 +1,134 @@
 """What the user's rules gain or cost. This alone trains defeated pipelines, and it keeps none of them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import product
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
-from hamlet_core.analysis import Analysis
-from hamlet_core.argumentation.arguments import Claim
-from hamlet_core.argumentation.status import Status
-from hamlet_core.errors import HamletError
-from hamlet_core.knowledge.rules import Origin, Rule
-from hamlet_core.recommend.climbing import Climb, Climber, oppose
-from hamlet_core.recommend.disputes import Dispute, disputes
+from hamlet_core.knowledge.rules import Rule
+from hamlet_core.recommend.climbing import Climb, Climber, Front, oppose
+from hamlet_core.recommend.disputes import Dispute
 from hamlet_core.recommend.fairness import is_fair
 from hamlet_core.recommend.lab import Lab, score_of
-from hamlet_core.recommend.records import Finding
-from hamlet_core.recommend.sides import Side
-from hamlet_core.recommend.verdicts import Best, Comparison, Verdict, store_audit
+from hamlet_core.recommend.lifting import Lifting
+from hamlet_core.recommend.sides import Side, counterparts
+from hamlet_core.recommend.verdicts import Audit, Best, Comparison, Verdict, Weighing, store_audit
 from hamlet_core.recommend.verification import Allowance, favoured
 from hamlet_core.search.bench import Bench
 from hamlet_core.search.records import Trial
+from hamlet_core.search.starts import starting_points
 from hamlet_core.search.wording import operators_in
-from hamlet_core.space.region import Region
-from hamlet_core.space.space import Space
 from hamlet_core.syntax.terms import show
-from hamlet_core.syntax.tree import Kind
-
-MAX_RULES = 100
-_MOST_DISPUTES = 20
-
-
-class Weighing(NamedTuple):
-    """An open conflict: each way to settle it, with the best that it allows, and the way that the data favours."""
-
-    ways: dict[str, Best | None]
-    favoured: Finding | None
-
-
-class Audit(NamedTuple):
-    """`verdicts` has one for each rule and, if there are several, a last one for them all."""
-
-    metric: str
-    trials: int
-    verdicts: list[Verdict]
-    conflicts: list[Weighing]
-
-
-def subjects(analysis: Analysis, labels: Collection[str] = ()) -> list[Rule]:
-    """The user's and the learned defeasible rules whose constraints stand: all, or these. Raises HamletError."""
-    stating = (a.stated_by for c in analysis.space.constraints for a in c.arguments if a.status is Status.ACCEPTED)
-    rules = {rule for rule in stating if rule.origin in (Origin.USER, Origin.LEARNED) and not _is_firm(rule)}
-    if unfit := sorted(set(labels) - {rule.label for rule in rules}):
-        raise HamletError(f"`{unfit[0]}` is not a defeasible rule of yours with an accepted constraint")
-    rules = {rule for rule in rules if not labels or rule.label in labels}
-    if len(rules) > MAX_RULES:
-        raise HamletError(f"{len(rules):,} rules are too many to audit at once; name up to {MAX_RULES} with --rule")
-    return [rule for rule in analysis.program.rules if rule in rules]
 
 
 def audit(
-    bench: Bench, rules: Sequence[Rule], allowance: Allowance, on_trial: Callable[[int], None] = lambda _: None
+    bench: Bench,
+    rules: Sequence[Rule],
+    conflicts: Sequence[Dispute],
+    allowance: Allowance,
+    on_trial: Callable[[int], None],
 ) -> Audit:
-    """Search what the rules allow and what each alone defeats, with the same means, and store the comparison."""
-    analysis, space = bench.analysis, bench.analysis.space
-    firm = Side({name: space.region(name, filter(_must_hold, space.bearing_on(name))) for name in space.algorithms})
-    lab = Lab(bench, firm.holds, keep=False)
-    allowed = {name: _region(space, name, ()) for name in space.algorithms}
-    groups = [(rule,) for rule in rules] + [tuple(rules)] * (len(rules) > 1)
-    against = {group: list(_against(space, group, allowed)) for group in groups}
-    kept = {
-        name: Climb(name, Side({name: region}), 2) for name, region in allowed.items() if rules and not region.empty
-    }
-    conflicts = disputes(analysis, _MOST_DISPUTES)
-    disputed = [(list(_split(one.side)), list(_split(other.side))) for one, other in conflicts]
-    fronts = [*((list(kept.values()), group) for group in against.values()), *disputed]
-    for one, other in (pair for front in fronts for pair in product(*front)):
-        if one.algorithm == other.algorithm:
-            oppose(one, other)
-    climbs = list(dict.fromkeys(climb for front in fronts for side in front for climb in side))
-    Climber(lab, climbs, allowance).run(lambda: on_trial(lab.trained))
+    """Search what the rules allow, what each defeats and what they defeat together, and store the comparisons."""
+    lifting = Lifting(bench.analysis.space, rules)
+    lab = Lab(bench, lifting.firm.holds, keep=False)
+    kept = _front(Side({name: region for name, region in lifting.allowed.items() if rules and not region.empty}))
+    joint = _front(lifting.together()) if len(rules) > 1 else []
+    sides = {rule: lifting.defeated_by(rule) for rule in rules}
+    # Of an algorithm's trials, the allowed side has a third, the rules together a third, and the single rules the rest.
+    sharing = Counter(name for side in sides.values() for name in side.within)
+    single = {rule: _front(side, lambda name: 1 / sharing[name]) for rule, side in sides.items()}
+    disputed = [(_front(one.side), _front(other.side)) for one, other in conflicts]
+    pairs = [*((kept, front) for front in (joint, *single.values())), *disputed]
+    for pair in pairs:
+        oppose(*pair)
+    starts = [start for space in (lab.space, lifting.free) for start in starting_points(space, lab.shape, lab.metric)]
+    Climber(lab, [front for pair in pairs for front in pair], starts, allowance).run(lambda: on_trial(lab.trained))
+    for climb in (*kept, *joint):
+        climb.best = climb.best and _plainest(lab, lifting, climb.best, climb.side)
 
     # Each side's best was picked from many, on these very rows.
-    looks = max(1, lab.trained + len(lab.entries))
-    verdicts = [_verdict(lab, group, own, kept, looks) for group, own in against.items()]
-    weighings = [_weighing(lab, dispute, looks) for dispute in conflicts]
-    findings = [weighing.favoured for weighing in weighings if weighing.favoured]
-    store_audit(analysis, bench.run, verdicts, findings)
-    return Audit(lab.metric, lab.trained, verdicts, weighings)
+    judge = _Judge(lab, lifting, kept, looks=max(1, lab.trained + len(lab.entries)))
+    verdicts = [judge.verdict([rule], front) for rule, front in single.items()]
+    verdicts += [judge.verdict(rules, joint)] if len(rules) > 1 else []
+    result = Audit(lab.metric, lab.trained, verdicts, [judge.weighing(dispute) for dispute in conflicts])
+    store_audit(bench.analysis, bench.run, result)
+    return result
 
 
-def _is_firm(rule: Rule) -> bool:
-    return rule.logic.kind is not Kind.DEFEASIBLE or rule.origin is Origin.POLICY
+def _front(side: Side, weight: Callable[[str], float] = lambda _: 1) -> Front:
+    return [Climb(name, side._replace(within={name: region}), weight(name)) for name, region in side.within.items()]
 
 
-def _must_hold(claim: Claim) -> bool:
-    """Whether a fact, a strict rule or the policy states it, and is not defeated."""
-    return any(_is_firm(a.stated_by) for a in claim.arguments if a.status is not Status.DEFEATED)
+def _plainest(lab: Lab, lifting: Lifting, trial: Trial, side: Side) -> Trial:
+    """The same model, breaking the fewest rules: a step that does nothing must not bring blame on one."""
+    start = trial.configuration
+    alike = [one for one in counterparts(start, side, lab.space, lab.shape) if lab.key(one) == lab.key(start)]
+    plainer = min([start, *alike], key=lambda one: (len(lifting.broken_by(one)), len(one.stages)))
+    return trial if plainer is start else _plainest(lab, lifting, trial._replace(configuration=plainer), side)
 
 
-def _region(space: Space, algorithm: str, lifted: Collection[Rule]) -> Region:
-    """What may be tried if these rules are set aside, and every other conclusion stays as it is."""
+@dataclass(frozen=True)
+class _Judge:
+    lab: Lab
+    lifting: Lifting
+    kept: Front
+    looks: int
 
-    def stands(claim: Claim) -> bool:
-        return any(a.status is Status.ACCEPTED and a.stated_by not in lifted for a in claim.arguments)
+    def verdict(self, rules: Sequence[Rule], front: Front) -> Verdict:
+        found = list(self._compared(rules, None, self.kept, front))
+        for climb in front:
+            found += self._compared(rules, climb.algorithm, _of(climb.algorithm, self.kept), [climb])
+        untested = None if found else self._excuse(rules, front)
+        if len(rules) > 1:
+            return Verdict(None, None, found, untested)
+        return Verdict(rules[0].title, show(rules[0].logic.head), found, untested)
 
-    return space.region(
-        algorithm, (claim for claim in space.bearing_on(algorithm) if stands(claim) or _must_hold(claim))
-    )
+    def weighing(self, dispute: Dispute) -> Weighing:
+        bests = {option.conclusion: self.lab.best(option.side.holds) for option in dispute}
+        ways = {way: _described(best) if best else None for way, best in bests.items()}
+        return Weighing(ways, favoured(self.lab, dispute, self.looks))
 
-
-def _against(space: Space, group: Collection[Rule], allowed: dict[str, Region]) -> Iterator[Climb]:
-    for name in space.algorithms:
-        stating = (a.stated_by for claim in space.bearing_on(name, Status.ACCEPTED) for a in claim.arguments)
-        if any(rule in group for rule in stating) and not (wider := _region(space, name, group)).empty:
-            yield Climb(name, Side({name: wider}, {name: allowed[name]}), 1 if len(group) == 1 else 2)
-
-
-def _split(side: Side) -> Iterator[Climb]:
-    return (Climb(name, side._replace(within={name: region}), 2) for name, region in side.within.items())
-
-
-def _verdict(lab: Lab, group: Sequence[Rule], climbs: Sequence[Climb], kept: dict[str, Climb], looks: int) -> Verdict:
-    def compared(algorithm: str | None, allowed: Trial | None, defeated: Trial | None) -> Iterator[Comparison]:
-        if allowed and defeated:
-            difference = lab.difference([(allowed, defeated)])
-            winner, loser = (allowed, defeated) if difference.gain > 0 else (defeated, allowed)
-            name = winner.configuration.pipeline.algorithm
-            behind = [c for c in (climbs if winner is allowed else kept.values()) if c.algorithm == name]
-            if not lab.is_clear([(winner, loser)], looks):
-                word = "unclear"
-            elif not all(is_fair(lab, winner, loser, climb.side) for climb in behind):
-                word = "unproven"
-            elif winner is defeated:
-                word = "costs"
+    def _compared(self, rules: Sequence[Rule], name: str | None, kept: Front, front: Front) -> Iterator[Comparison]:
+        if (allowed := _best(kept)) and (defeated := _best(front)):
+            difference = self.lab.difference([(allowed, defeated)])
+            if difference.gain > 0:
+                is_touched = _of(allowed.configuration.pipeline.algorithm, front)
+                is_owed = is_touched and self.lifting.bears_on(rules, allowed.configuration)
+                word = self._doubt(allowed, defeated, front) or ("gains" if is_owed else "harmless")
             else:
-                word = "gains" if behind and _bears_on(lab.space, group, winner) else "harmless"
+                word = self._doubt(defeated, allowed, kept) or "costs"
+            breaks = tuple(rule.title for rule in self.lifting.broken_by(defeated.configuration))
             sides = _described(allowed), _described(defeated)
-            yield Comparison(algorithm, word, difference.gain, difference.interval(looks), *sides)
+            yield Comparison(name, word, difference.gain, difference.interval(self.looks), *sides, breaks)
 
-    found = list(compared(None, _best(kept.values()), _best(climbs)))
-    for climb in (climb for climb in climbs if climb.algorithm in kept):
-        found += compared(climb.algorithm, kept[climb.algorithm].best, climb.best)
-    rule = group[0] if len(group) == 1 else None
-    return Verdict(rule.title, show(rule.logic.head), found) if rule else Verdict(None, None, found)
+    def _doubt(self, winner: Trial, loser: Trial, behind: Front) -> str | None:
+        """The verdict, unless the winner's lead is both clear and fair."""
+        lab = self.lab
+        if lab.key(winner.configuration) == lab.key(loser.configuration):
+            return "harmless"
+        if not lab.is_clear([(winner, loser)], self.looks):
+            return "unclear"
+        if same := _of(winner.configuration.pipeline.algorithm, behind):
+            return None if is_fair(lab, winner, loser, same[0].side) else "unproven"
+        return None if all(climb.has_started for climb in behind) else "unproven"
+
+    def _excuse(self, rules: Sequence[Rule], front: Front) -> str:
+        if all(map(self.lifting.is_on_data, rules)):
+            return "a condition on data always stays in force"
+        is_allowed = _best(front) is not None
+        climbs = self.kept if is_allowed else front
+        if not all(climb.is_exhausted or climb.trouble for climb in climbs):
+            return "the audit ended first; raise --time or --trials"
+        if trouble := next((climb.trouble for climb in climbs if climb.trouble), None):
+            return f"no {'allowed' if is_allowed else 'defeated'} pipeline could be scored: {trouble}"
+        return "no pipeline is allowed" if is_allowed else "nothing more would be allowed without it"
 
 
-def _bears_on(space: Space, group: Collection[Rule], winner: Trial) -> bool:
-    """An order earns no credit for a pipeline that does not have two of its steps."""
-    stated = (one for claim, one in space.constraints.items() if any(a.stated_by in group for a in claim.arguments))
-    steps = set(winner.configuration.pipeline.steps)
-    return any(one.kind != "mandatory_order" or len(steps.intersection(one.items)) > 1 for one in stated)
+def _of(algorithm: str, front: Front) -> Front:
+    return [climb for climb in front if climb.algorithm == algorithm]
 
 
-def _weighing(lab: Lab, dispute: Dispute, looks: int) -> Weighing:
-    bests = {". ".join(map(show, option.terms)): lab.best(option.side.holds) for option in dispute}
-    return Weighing(
-        {way: _described(best) if best else None for way, best in bests.items()}, favoured(lab, dispute, looks)
-    )
-
-
-def _best(climbs: Iterable[Climb]) -> Trial | None:
-    return max((climb.best for climb in climbs if climb.best), key=score_of, default=None)
+def _best(front: Front) -> Trial | None:
+    return max((climb.best for climb in front if climb.best), key=score_of, default=None)
 
 
 def _described(trial: Trial) -> Best:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
 from hamlet_core.recommend.preferences import Preference, open_conflicts, settled
+from hamlet_core.recommend.records import written
 from hamlet_core.recommend.sides import Side
 from hamlet_core.space.space import Space
 
@@ -17,6 +18,11 @@ class Option(NamedTuple):
     terms: Preference
     side: Side  # what only this way allows; where that is nothing, all that it allows
     is_sound: bool  # the file would have no error
+
+    @property
+    def conclusion(self) -> str:
+        """As it is written in a rule file."""
+        return written(self.terms)
 
 
 Dispute = tuple[Option, Option]

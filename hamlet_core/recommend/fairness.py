@@ -3,7 +3,7 @@
 from random import Random
 
 from hamlet_core.recommend.lab import Lab, score_of
-from hamlet_core.recommend.sides import Side, added, counterparts
+from hamlet_core.recommend.sides import Side, added, counterparts, projected
 from hamlet_core.search.records import Trial
 from hamlet_core.space.configuration import Configuration
 
@@ -20,6 +20,9 @@ def mirrors(lab: Lab, start: Configuration, side: Side) -> list[Configuration]:
     if not found and region:  # an order is broken only where both its steps are present
         longer = {frozenset(one.stages): one for one in reversed(list(added(start, lab.space, region)))}
         found = [mirror for one in longer.values() for mirror in near(one)]
+    if not found and region and not region.empty:  # several rules stand between
+        inside = list(projected(start, region, lab.shape))
+        found = [one for one in inside if side.holds(one) and lab.can_run(one)] or near(inside[0])
     Random(0).shuffle(found)
     found.sort(key=lambda one: (lab.key(one) != lab.key(start), len(one.stages)))
     return list({lab.key(one): one for one in found}.values())[:_MIRRORED]

@@ -105,7 +105,9 @@ class Lab:
         try:
             outcome = future.result()
         except (TimeoutError, WorkerLost) as error:
-            outcome = Outcome("failed", self.bench.budget.limit(has_winner=True), str(error))
+            limit, is_lost = self.bench.budget.limit(has_winner=True), isinstance(error, WorkerLost)
+            # Neither says anything about the pipeline's worth, so neither may count as its defeat.
+            outcome = Outcome("timeout", limit, str(error) if is_lost else f"it was stopped after {limit:.3g} s")
         trial = trial_of(outcome, configuration, self.space, self.bench.run, self.trained)
         packed = b"" if outcome.outputs is None else pack(outcome.outputs)
         if packed and self._keep:

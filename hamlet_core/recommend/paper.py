@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hamlet_core.explanation.wording import counted
+from hamlet_core.knowledge.metrics import ceiling
 from hamlet_core.recommend.patterns import frequent_sets, ordered_pairs
 from hamlet_core.recommend.records import Finding, NoAdvice
 from hamlet_core.space.configuration import Pipeline
@@ -11,14 +12,13 @@ from hamlet_core.syntax.terms import Compound, Items
 GOOD = 0.7, 1.0
 BAD = 0.0, 0.3
 MIN_SUPPORT = 0.5
-_ABOVE_ONE = ("positive_likelihood_ratio", "mutual_info_score")
 
 Steps = tuple[str, ...]
 
 
 def mine(scored: Iterable[tuple[Pipeline, float]], metric: str) -> list[Finding]:
     """All the rules, by falling support; among equals, those that rest on more trials come first."""
-    if metric.startswith("neg_") or metric in _ABOVE_ONE:
+    if ceiling(metric) != 1:
         raise NoAdvice(
             f"the paper's method calls scores from {GOOD[0]} to 1 good and from 0 to {BAD[1]} bad, but `{metric}` "
             "is not on that scale; it needs a run with a metric such as balanced_accuracy or r2"

@@ -1,5 +1,6 @@
 """What mining found, and what that means under the rules as they are now."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, cast
@@ -12,7 +13,7 @@ from hamlet_core.search.wording import figure
 from hamlet_core.space.configuration import Value
 from hamlet_core.space.constraints import Constraint, constraint_of
 from hamlet_core.syntax.source import Source
-from hamlet_core.syntax.terms import Compound, Items, Term, Text, show
+from hamlet_core.syntax.terms import Compound, Items, Term, Text, name_of, show
 
 TOP = 10
 VERIFIED = "verified"
@@ -35,11 +36,17 @@ class Finding:
     interval: tuple[float, float] | None = None  # of the gain
     defeats_best: bool = False
     more: tuple[Compound, ...] = ()  # the other `sup`, where a conflict takes several
+    score: float | None = None  # for a `sup`, that of the best pipeline on its side
 
     @property
     def conclusion(self) -> str:
         """As it is written in a rule file."""
-        return ". ".join(map(show, (self.term, *self.more)))
+        return written(self.terms)
+
+    @property
+    def terms(self) -> tuple[Compound, ...]:
+        """Its one constraint, or each `sup`."""
+        return self.term, *self.more
 
     @property
     def is_preference(self) -> bool:
@@ -88,7 +95,7 @@ def term_of(constraint: Constraint) -> Compound:
     """The conclusion that states a constraint on steps, or a `restrict`."""
     kind, items, scope, values = constraint
     if kind == "restrict":
-        return Compound(kind, (*items, _written(values)))
+        return Compound(kind, (*items, _as_term(values)))
     return Compound(kind, (Items(items), scope or ""))
 
 
@@ -102,6 +109,16 @@ def read_statements(text: str) -> tuple[Compound, ...]:
     return tuple(cast(Compound, rule.logic.head) for rule in file.rules)
 
 
+def written(terms: Iterable[Compound]) -> str:
+    """Statements as a rule file has them, but for the last full stop."""
+    return ". ".join(map(show, terms))
+
+
+def labels_in(preferences: Iterable[Compound]) -> frozenset[str]:
+    """The rules that these `sup` rank. Both ways to settle a conflict have the same."""
+    return frozenset(name_of(label) for term in preferences for label in term.args)
+
+
 def signed(gain: float) -> str:
     """Such as `+0.2100`."""
     return "+" * (gain > 0) + figure(gain)
@@ -112,9 +129,9 @@ def in_figures(metric: str, gain: float, interval: tuple[float, float]) -> str:
     return f"{metric} {signed(gain)} ({figure(interval[0])} to {figure(interval[1])})"
 
 
-def _written(value: Value) -> Term:
+def _as_term(value: Value) -> Term:
     if isinstance(value, tuple):
-        return Items(tuple(map(_written, value)))
+        return Items(tuple(map(_as_term, value)))
     if value is None or isinstance(value, bool):
         return str(value).lower()
     return Text(value) if isinstance(value, str) else value

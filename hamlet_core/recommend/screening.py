@@ -81,23 +81,43 @@ def narrowed(
     space: Space, algorithm: str, constraints: Iterable[Constraint], least: Status = Status.ACCEPTED
 ) -> Region:
     """What is left of an algorithm by these constraints, and by the space's own of at least this status."""
-    standing = [space.constraints[claim] for claim in space.bearing_on(algorithm, least)]
-    return Region(space.declared, algorithm, [*standing, *(_on(space, algorithm, one) for one in constraints)])
+    return Region(space.declared, algorithm, _standing(space, algorithm, constraints, least))
 
 
 def implies(space: Space, given: Constraint | None, other: Constraint) -> bool:
     """Whether the other constraint has nothing left to attack, under the rules and the given one."""
-    stated = [given] if given else []
-    return all(
-        _extent(space, narrowed(space, name, stated)) == _extent(space, narrowed(space, name, [*stated, other]))
+    return not any(
+        attacks(space, name, _standing(space, name, [given] if given else []), [_on(space, name, other)])
         for name in space.algorithms
         if other.scope in (None, space.task, name)
     )
 
 
+def attacks(space: Space, algorithm: str, standing: Sequence[Constraint], more: Sequence[Constraint]) -> bool:
+    """Whether more constraints take away any pipeline, operator or value that the standing ones leave in use."""
+
+    def region(*also: Constraint) -> Region:
+        return Region(space.declared, algorithm, [*standing, *also])
+
+    wide, narrow = region(), region(*more)
+    if wide.empty or wide.count != narrow.count:
+        return not wide.empty
+    lost = [name for step in space.steps for name in wide.operators(step) if name not in narrow.operators(step)]
+    lost += [name for name in space.domains if wide.domains(name) != narrow.domains(name)]
+    # An operator is of no use if its step is forbidden, and neither are its values.
+    return any(not region(Constraint("mandatory", (name,), algorithm)).empty for name in lost)
+
+
+def _standing(
+    space: Space, algorithm: str, also: Iterable[Constraint], least: Status = Status.ACCEPTED
+) -> list[Constraint]:
+    own = [space.constraints[claim] for claim in space.bearing_on(algorithm, least)]
+    return [*own, *(_on(space, algorithm, one) for one in also)]
+
+
 def _judge_preference(analysis: Analysis, finding: Finding) -> Iterator[Recommendation]:
     """It lapses with its conflict. As it overrules one of the user's rules, it counts as a clash."""
-    terms = finding.term, *finding.more
+    terms = finding.terms
     if any(terms in ways for ways in open_conflicts(analysis)):
         now, then = analysis.space.counts(), settled(analysis, terms).space.counts()
         losers = tuple(analysis.program.labels[name_of(term.args[1])][0] for term in terms)
@@ -113,8 +133,7 @@ def _judge(analysis: Analysis, finding: Finding) -> Recommendation:
     space, constraint = analysis.space, finding.constraint
     touched = _touched(space, finding)
     after = {name: narrowed(space, name, [constraint]) for name in touched}
-    implied = all(_extent(space, after[name]) == _extent(space, space.allowed(name)) for name in touched)
-    known = implied or _is_stated(space, constraint, touched)
+    known = implies(space, None, constraint) or _is_stated(space, constraint, touched)
     lost = [] if known else [name for name in touched if _accepted(space, name, [finding]).empty]
     rules = [] if known else [*_rivals(analysis, finding), *_accomplices(space, finding, lost)]
     return Recommendation(
@@ -138,14 +157,6 @@ def _on(space: Space, algorithm: str, constraint: Constraint) -> Constraint:
 def _accepted(space: Space, algorithm: str, findings: Sequence[Finding]) -> Region:
     bearing = [finding.constraint for finding in findings if algorithm in _touched(space, finding)]
     return narrowed(space, algorithm, bearing, Status.UNDECIDED) if bearing else space.accepted(algorithm)
-
-
-def _extent(space: Space, region: Region) -> object:
-    """All that a constraint can narrow: the pipelines, the operators and their domains."""
-    if region.empty:
-        return None
-    operators = [region.algorithm, *(name for step in space.steps for name in region.operators(step))]
-    return region.count, {name: region.domains(name) for name in operators}
 
 
 def _is_stated(space: Space, constraint: Constraint, algorithms: Sequence[str]) -> bool:

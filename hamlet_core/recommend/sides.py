@@ -1,15 +1,18 @@
 """The two sides of a question, and the least changes that take a configuration from one to the other."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
+from random import Random
 from typing import NamedTuple
 
 from hamlet_core.search.starts import default_values
 from hamlet_core.search.traits import Shape
 from hamlet_core.space.configuration import Configuration, Domain, Stage, Value
-from hamlet_core.space.region import Region
+from hamlet_core.space.region import Region, Steps
 from hamlet_core.space.space import Space
 
 _JUST = 0.01  # of the way from a range's end to that of the wider range
+_SHAPES = 12
 
 
 class Side(NamedTuple):
@@ -36,6 +39,25 @@ def counterparts(start: Configuration, side: Side, space: Space, shape: Shape) -
     found = (fitted(edit, region, shape) for edit in edits)
     beyond = _revalued(start, region, side.without[name]) if name in side.without else ()
     return list(filter(side.holds, dict.fromkeys([*found, *beyond])))
+
+
+def projected(start: Configuration, region: Region, shape: Shape) -> Iterator[Configuration]:
+    """However many changes it takes: the region's shortest pipelines, each with all the start's steps that fit in."""
+    had, rng = {stage.step: stage for stage in start.stages[:-1]}, Random(0)
+    places = {step: at for at, step in enumerate(had)}
+
+    def disorder(steps: Steps) -> int:
+        return sum(early > late for early, late in combinations([places[s] for s in steps if s in places], 2))
+
+    for steps in region.first(_SHAPES):
+        for step in [step for step in had if step not in steps]:
+            longer = ((*steps[:at], step, *steps[at:]) for at in range(len(steps) + 1))
+            steps = min(filter(region.__contains__, longer), key=disorder, default=steps)
+        operators = region.assign(steps, rng, {step: stage.operator for step, stage in had.items()})
+        stages = (
+            had[s] if had.get(s, ())[:2] == (s, o) else Stage(s, o) for s, o in zip(steps, operators, strict=True)
+        )
+        yield fitted(Configuration((*stages, start.stages[-1])), region, shape)
 
 
 def fitted(configuration: Configuration, region: Region, shape: Shape) -> Configuration:

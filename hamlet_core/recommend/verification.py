@@ -20,6 +20,7 @@ from hamlet_core.search.records import Trial
 from hamlet_core.search.starts import starting_points
 from hamlet_core.search.traits import cost
 from hamlet_core.space.configuration import Configuration
+from hamlet_core.syntax.terms import show
 
 Test = Generator[Configuration, None, Finding | None]
 Pair = tuple[Trial, Trial | None]  # None for a counterpart that cannot be fitted at all
@@ -39,10 +40,10 @@ class Allowance(NamedTuple):
 
 
 class Verdicts(NamedTuple):
-    """`refuted` holds the conclusions that were tested and failed; `untested` counts those that had no turn."""
+    """`judged` holds the conclusions that passed or failed their test; `untested` counts those that had no turn."""
 
     findings: list[Finding]
-    refuted: set[str]
+    judged: set[str]
     untested: int
 
 
@@ -52,17 +53,16 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
     candidates.sort(key=lambda pair: -pair[0].promise / sqrt(1 + sum(not lab.result(v) for v in pair[1])))
     findings: list[Finding] = []
     # The trials chose both the candidate and the pipeline to test it on, so each such pair was a chance to be fooled.
-    tests = {
-        _test(lab, one, len(candidates) * one.trials, findings): Finding(term_of(one.constraint), VERIFIED, 0, "")
-        for one, _ in candidates
-    }
     open_ones = disputes(lab.bench.analysis, _MOST_DISPUTES)
     looks = (len(candidates) + len(open_ones)) * len(lab.entries)
-    waiting = [*(_settle(lab, dispute, looks) for dispute in open_ones), *tests]
+    tests = {_settle(lab, dispute, looks): [option.conclusion for option in dispute] for dispute in open_ones}
+    for one, _ in candidates:
+        tests[_test(lab, one, len(candidates) * one.trials, findings)] = [show(term_of(one.constraint))]
+    waiting = list(tests)
     longest = (allowance.due - time.time()) * lab.bench.pool.size / _FEWEST_PROBES
     purse = _purse(lab) if allowance.probes < inf else inf
     needs: dict[Test, Configuration] = {}
-    refuted, skipped = set(), 0
+    judged, skipped = set(), 0
 
     def is_over() -> bool:
         return time.time() > allowance.due or allowance.must_stop()
@@ -78,10 +78,8 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
                     needs[test] = next(test)
             except StopIteration as end:
                 waiting.remove(test)
-                if end.value:
-                    findings.append(end.value)
-                elif test in tests:
-                    refuted.add(tests[test].conclusion)
+                findings += [end.value] if end.value else []
+                judged.update(tests[test])
                 continue
             is_slow = lab.seconds(needs[test]) > min(longest, allowance.due - time.time())
             price = cost(needs[test], lab.shape) * len(lab.bench.problem.splits)
@@ -93,7 +91,7 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
                 purse -= price
         if not batch or not lab.measure(list(batch.values()), allowance.due, is_over):
             break
-    return Verdicts(findings, refuted, len(waiting) + skipped)
+    return Verdicts(findings, judged, len(waiting) + skipped)
 
 
 def favoured(lab: Lab, dispute: Dispute, looks: float) -> Finding | None:
@@ -111,7 +109,7 @@ def favoured(lab: Lab, dispute: Dispute, looks: float) -> Finding | None:
     sides = f"{winner.configuration.pipeline} against {loser.configuration.pipeline}"
     evidence = f"Verified: {in_figures(lab.metric, difference.gain, interval)} for the best of each side, {sides}"
     first, *more = option.terms
-    return Finding(first, VERIFIED, 1.0, evidence, difference.gain, interval, more=tuple(more))
+    return Finding(first, VERIFIED, 1.0, evidence, difference.gain, interval, more=tuple(more), score=winner.score)
 
 
 def _purse(lab: Lab) -> float:
@@ -158,6 +156,8 @@ def _test(lab: Lab, candidate: Candidate, looks: float, known: Sequence[Finding]
     if borrowed := _borrowed(lab, candidate):
         yield borrowed
     rival = lab.best(candidate.broken.holds)
+    if rival and not any(other for _, other in pairs):  # no near variant can be fitted, but a further one could
+        pairs = [(best, rival)]
     difference = lab.difference(pairs)
     interval = difference.interval(looks)
     if (rival and score_of(rival) > score_of(best)) or not lab.is_clear(pairs, looks):
@@ -197,7 +197,10 @@ def _variants(lab: Lab, candidate: Candidate, base: Trial) -> list[Configuration
         elif found:
             found += _retuned(found[0], side, items)
     found = [one for one in found if side.holds(one)]
+    bare = Configuration(start.stages[-1:])  # it may be the other steps that cannot bear gaps, and not the learner
     runnable = list({lab.key(one): one for one in found if lab.can_run(one)}.values())
+    if found and not runnable and kind == "mandatory" and side.holds(bare) and lab.can_run(bare):
+        return [bare]
     return runnable or (found if kind in ("mandatory", "mandatory_order") else [])
 
 

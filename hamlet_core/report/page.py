@@ -18,6 +18,7 @@ from hamlet_core.graph.formats import render
 from hamlet_core.knowledge.metrics import METRICS
 from hamlet_core.recommend.records import signed
 from hamlet_core.recommend.storage import stored_advice
+from hamlet_core.recommend.verdicts import stored_audit
 from hamlet_core.report.predictions import confusion, residuals
 from hamlet_core.report.rules import rule_table
 from hamlet_core.report.scales import spanning
@@ -58,6 +59,7 @@ def render_report(analysis: Analysis) -> str:
             charts=charts(entries, runs, analysis.space.steps),
             model=_model(analysis, runs, entries),
             advice=stored_advice(analysis, entries),
+            audit=stored_audit(analysis),
         )
     )
 

@@ -67,6 +67,12 @@ def test_what_was_learned_for_another_problem_is_set_aside(hamletc, learned, opt
     assert path.with_name("rules.learned.hamlet").read_text() == LEARNED
 
 
+def test_a_learned_file_that_links_to_the_users_is_refused(hamletc, ring):
+    before = (path := ring()).read_text()
+    path.with_name("rules.learned.hamlet").symlink_to(path)
+    assert hamletc("run", path, "--rounds", 2, "--trials", 16).status == 1 and path.read_text() == before
+
+
 @pytest.mark.parametrize(("limit", "said"), [("--trials", "cannot be shared out"), ("--time", "need at least 8 s")])
 def test_too_small_a_budget_is_refused(hamletc, ring, trained, limit, said):
     result = hamletc("run", ring(), "--rounds", 4, limit, 3)

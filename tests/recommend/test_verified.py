@@ -2,6 +2,7 @@ import json
 import shutil
 import time
 
+import pandas as pd
 import pytest
 
 from hamlet_core.api import analyze
@@ -44,7 +45,7 @@ def test_the_command_the_editor_and_the_report_agree_and_applying_keeps_the_evid
     assert [one.conclusion for one in stored_advice(analyze(path))] == list(found)
     assert hamletc("report", path, "-o", path.with_suffix(".html")).status == 0
     assert all(rule["evidence"] in path.with_suffix(".html").read_text() for rule in found.values())
-    assert "gain and interval" in hamletc("recommend", path, "--apply").out
+    assert hamletc("recommend", path, "--apply").out.split()[:4] == ["#", "rule", "gain", "interval"]
     evidence = found["mandatory([normalization], knn)"]["evidence"]
     assert f"% {evidence}\nknn_needs_normalization :=> " in path.read_text()
     assert advice(hamletc, path, "--all", trials=0) == {}
@@ -58,6 +59,19 @@ def test_shuffled_labels_give_no_rule(hamletc, ring, seed, metric):
 def test_a_step_without_effect_is_not_recommended_however_common(hamletc, ring):
     path = ring("operator(TASK, dt). only([dt]). forbidden([features], dt). step(imputation).")
     assert advice(hamletc, path) == {}
+
+
+def test_a_learner_that_bears_gaps_is_not_said_to_need_imputation_for_its_other_steps_sake(hamletc, ring):
+    path = ring(
+        "step(imputation). operator(imputation, simple_imputer). step(rebalancing). operator(rebalancing, smote)."
+        "operator(TASK, dt). only([dt]). forbidden([normalization], dt).\nmandatory([features, rebalancing], dt)."
+    )
+    path.write_text(rules := path.read_text().replace("n_components, [1]", "n_components, [3]"))
+    table = pd.read_csv(path.with_name("t.csv"))
+    table.assign(c=table.c.mask(table.index % 9 == 0)).to_csv(path.with_name("t.csv"), index=False)
+    run_search(analyze(path, trials=4), RunOptions(jobs=0))
+    path.write_text(rules.rpartition("\n")[0])
+    assert "mandatory([imputation], dt)" not in advice(hamletc, path, "--time", 600, trials=0)
 
 
 def test_an_operator_a_value_and_a_hopeless_algorithm(hamletc, ring):
