@@ -1,7 +1,7 @@
 """Text to one immutable Analysis, which the command line, the server and the Python API all render."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -12,17 +12,16 @@ from hamlet_core.compilation import Compilation, compile_program
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.assembly import Options, assemble
 from hamlet_core.knowledge.profile import Profiler
-from hamlet_core.knowledge.program import Reader
 from hamlet_core.space.blame import blame
-from hamlet_core.syntax.diagnostic import Diagnostic
-from hamlet_core.syntax.source import Source, read_source
+from hamlet_core.syntax.diagnostic import Diagnostic, Edit, edited
+from hamlet_core.syntax.source import Reader, Source, overlay, read_source
 
 if TYPE_CHECKING:
     from hamlet_core.explanation.tree import Explanation
     from hamlet_core.graph.parts import Graph
     from hamlet_core.space.configuration import Pipeline
 
-__all__ = ["Analysis", "Options", "analyze_source"]
+__all__ = ["Analysis", "Options", "analyze_source", "with_edits"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,6 +103,13 @@ def analyze_source(
     compilation, arisen = compile_program(assembly)
     parts = vars(compilation).copy()  # before the checks fill its caches
     found = [*assembly.program.diagnostics, *arisen, *run_checks(compilation)]
-    order = {source: index for index, source in enumerate(assembly.program.sources)}
+    order = assembly.program.order
     found.sort(key=lambda diagnostic: (order.get(diagnostic.span.source, -1), diagnostic.span.start))
     return Analysis(**parts, diagnostics=tuple(found), options=options)
+
+
+def with_edits(analysis: Analysis, edits: Collection[Edit]) -> Analysis:
+    """The analysis that the edits would give. It reads none of its files again, and no table."""
+    reader = overlay({source.path: edited(source, edits).text for source in analysis.program.sources if source.path})
+    root = edited(analysis.root, edits)
+    return analyze_source(root, analysis.options, lambda _: analysis.profile, reader=reader, previous=analysis)

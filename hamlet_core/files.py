@@ -1,10 +1,17 @@
-"""Writing a file so that a reader sees the old content or the new, never a part."""
+"""Writing files: where the cached ones go, and how a reader sees the old content or the new, never a part."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def cache_folder() -> Path:
+    """Where all that can be made again is kept."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("HAMLET_CACHE_DIR") or user_cache_path("hamletc", appauthor=False))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from hamlet_core.data.profiling import profile_table
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_bytes, write_text
 from hamlet_core.knowledge.profile import DataRequest, TableProfile
-from hamlet_core.syntax.source import Source, read_source
+from hamlet_core.syntax.source import Source, overlay
 
 
 class Rules(NamedTuple):
@@ -34,10 +34,7 @@ class Rules(NamedTuple):
     def analyse(self) -> Analysis:
         """This waits for the table's facts."""
 
-        def reader(path: Path, name: str) -> Source:
-            return Source(name, self.texts[path], path) if path in self.texts else read_source(path, name)
-
-        return analyze_source(self.root, self.options, profile_table, reader=reader)
+        return analyze_source(self.root, self.options, profile_table, reader=overlay(self.texts))
 
 
 def profile(request: DataRequest) -> TableProfile:

@@ -9,12 +9,11 @@ from hamlet_core.explanation.wording import counted
 from hamlet_core.knowledge.catalog import OPERATORS, RESERVED
 from hamlet_core.knowledge.headers import matching
 from hamlet_core.knowledge.metrics import METRICS
-from hamlet_core.knowledge.profile import TableProfile, data_facts
+from hamlet_core.knowledge.profile import TableProfile, as_fact, data_facts, used_columns
 from hamlet_core.knowledge.vocabulary import VOCABULARY
 from hamlet_core.search.wording import figure
 from hamlet_core.space.configuration import Value
 from hamlet_core.space.constraints import Constraint
-from hamlet_core.space.region import Region
 from hamlet_core.space.space import Counts
 from hamlet_core.syntax.terms import quote, show
 from hamlet_lsp import relations
@@ -64,7 +63,7 @@ def keyword(view: View, name: str) -> Iterator[Block]:
     yield entry.summary
     facts = data_facts(analysis.profile, analysis.settings.left_out) if analysis.profile else {}
     if name in facts:
-        yield f"For this table: {code(_fact(name, facts[name]))}"
+        yield f"For this table: {code(as_fact(name, facts[name]))}"
     elif entry.parameters:
         yield f"For example: {code(entry.example)}"
 
@@ -151,7 +150,7 @@ def table(view: View) -> Iterator[Block]:
     yield f"{counted(profile.rows, 'row')}; columns: {', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())}"
     yield from column(view, profile.target)
     yield "Facts that rules can use:"
-    yield Code([f"{_fact(name, value)}." for name, value in data_facts(profile, left_out).items()])
+    yield Code([f"{as_fact(name, value)}." for name, value in data_facts(profile, left_out).items()])
 
 
 def column(view: View, name: str) -> Iterator[Block]:
@@ -165,7 +164,7 @@ def column(view: View, name: str) -> Iterator[Block]:
         yield f"{code(name)} is the target, for {profile.task}{': ' * bool(classes)}{', '.join(classes)}{more}"
     elif found := next((column for column in profile.columns if column.name in names), None):
         yield f"{code(name)}: {found.kind}, {counted(found.distinct, 'distinct value')}, {found.missing:,} missing"
-        if found.name in _named(profile, view.analysis.settings.left_out) or not found.usable:
+        if found not in used_columns(profile, view.analysis.settings.left_out):
             yield "It never reaches a model."
 
 
@@ -179,9 +178,9 @@ def _use(view: View, name: str) -> Iterator[Block]:
     space = view.analysis.space
     left = {}
     for algorithm in space.algorithms:
-        standing = [space.constraints[claim] for claim in space.bearing_on(algorithm, Status.ACCEPTED)]
+        standing = space.bearing_on(algorithm, Status.ACCEPTED)
         try:
-            left[algorithm] = Region(space.declared, algorithm, [*standing, Constraint("mandatory", (name,))]).count
+            left[algorithm] = space.region(algorithm, standing, [Constraint("mandatory", (name,))]).count
         except LimitError:
             return
     never = [algorithm for algorithm, pipelines in left.items() if not pipelines and space.allowed(algorithm).count]
@@ -192,7 +191,3 @@ def _best(view: View, name: str) -> Iterator[Block]:
     results = view.session.results.get(view.project.key)
     if results and (best := results.best(name)):
         yield f"Best so far: {results.metric} {figure(best.score)}, by {code(best.configuration.pipeline)}"
-
-
-def _fact(name: str, value: bool | int) -> str:
-    return f"{'' if value else '-'}{name}" if isinstance(value, bool) else f"{name}({value})"

@@ -7,6 +7,7 @@ from itertools import pairwise
 from hamlet_core.checks.fixes import removal
 from hamlet_core.checks.misnaming import Use, unknown, use_of
 from hamlet_core.checks.subject import Subject, is_editable
+from hamlet_core.checks.unknown_part import outside_the_space
 from hamlet_core.checks.wording import MAX_RELATED, code
 from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.conditions import STRUCTURAL, innermost
@@ -40,10 +41,8 @@ def known_names(subject: Subject) -> dict[str, None]:
 
 def unknown_name(subject: Subject, name: str, uses: list[Use]) -> Diagnostic:
     """The diagnostic for a name that is no step, operator or parent."""
-    if spec := OPERATORS.get(name):
-        step = subject.space.task if spec.is_learner else spec.step or "STEP"
-        message, advice = f"{code(name)} is not in the search space", f"to bring it in, add `operator({step}, {name}).`"
-        return unknown("unknown-operator", "warning", message, uses, None, advice)
+    if name in OPERATORS:
+        return outside_the_space(subject, name, uses)
     meant = subject.speller.closest(name, known_names(subject))
     advice = f"to make it a parent, add `isa(OPERATOR, {show(name)}).`"
     return unknown("unknown-operator", "error", f"{code(name)} is no step, operator or parent", uses, meant, advice)

@@ -14,7 +14,6 @@ from hamlet_core.knowledge.rules import Rule
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS
 from hamlet_core.space.blame import blame
 from hamlet_core.space.constraints import Constraint, narrow
-from hamlet_core.space.space import Space
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.terms import predicate
 
@@ -111,14 +110,12 @@ class _Prover:
 
     def _excluding(self, algorithm: str, others: list[Argument], breach: list[Constraint]) -> list[Argument] | None:
         """A minimal set of the others that rules the breach out, if they do."""
-        pins = {Claim("breach"): constraint for constraint in breach}
         by_claim = {argument.claim: argument for argument in others}
-        space = Space(self.space.declared, pins | {claim: self.space.constraints[claim] for claim in by_claim})
         self.work += len(others) + _COST_OF_A_REGION
-        if not space.region(algorithm, space.constraints).empty:
+        if not self.space.region(algorithm, by_claim, breach).empty:
             return None
         self.work += len(others) + 4 * _COST_OF_A_REGION
-        return [by_claim[claim] for claim in blame(space, [algorithm], list(space.constraints)) if claim in by_claim]
+        return [by_claim[claim] for claim in blame(self.space, [algorithm], list(by_claim), breach)]
 
     def _narrower(self, rule: Rule, restriction: Constraint) -> list[Argument] | None:
         operator, name = restriction.items

@@ -7,13 +7,14 @@ from hamlet_core.checks.fixes import addition, removal
 from hamlet_core.checks.misnaming import Use, unknown, use_of
 from hamlet_core.checks.subject import Subject, is_editable
 from hamlet_core.checks.wording import code
+from hamlet_core.errors import DataError
 from hamlet_core.explanation.wording import listed
 from hamlet_core.knowledge.primitives import PRIMITIVES
 from hamlet_core.knowledge.program import locate
 from hamlet_core.knowledge.relations import DFS, MAIN
 from hamlet_core.knowledge.rules import Rule
-from hamlet_core.knowledge.unreadable import neighbours
-from hamlet_core.syntax.diagnostic import Diagnostic, Fix, Label, Severity, replacement
+from hamlet_core.knowledge.unreadable import unreadable
+from hamlet_core.syntax.diagnostic import Diagnostic, Fix, Label, Severity
 from hamlet_core.syntax.terms import name_of, quote, show
 
 _NAMES_AT = {"key": (0,), "link": (0, 2), "time_column": (0,), "static": (0,)}
@@ -74,14 +75,7 @@ def _tables(subject: Subject, tables: dict[str, Rule]) -> Iterator[tuple[Rule, D
             yield _at(rule, "warning", f"no link leads from `{MAIN}` to {code(name)}", advice)
     for rule, (_, written) in subject.stated("table") if subject.compilation.profile else ():
         if not exists(path := locate(name_of(written), rule.source)):
-            meant, span = (
-                subject.speller.closest(name_of(written), neighbours(name_of(written), path)),
-                rule.argument_span(1),
-            )
-            advice, fixes = (
-                (f"did you mean `{quote(meant)}`?", (replacement(span, quote(meant)),)) if meant else ("", ())
-            )
-            yield rule, Diagnostic("data", "error", f"{path} does not exist", span, help=advice, fixes=fixes)
+            yield rule, unreadable("data", rule, DataError(f"{path} does not exist"), path)
     if tables and DFS not in subject.names("operator", 1) and not subject.lacks_a_file:
         rule, statement = next(iter(tables.values())), 'use("hamlet:deep").'
         yield _at(

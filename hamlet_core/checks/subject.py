@@ -70,7 +70,7 @@ class Subject:
 
     def rank(self, rule: Rule) -> tuple[bool, bool, int, int]:
         """Orders statements from the shipped ones, through the policy's, to the last line of the user's file."""
-        return is_editable(rule), rule.origin is not Origin.POLICY, self._order.get(rule.source, -1), rule.start
+        return is_editable(rule), rule.origin is not Origin.POLICY, self.program.order.get(rule.source, -1), rule.start
 
     @cached_property
     def knows_task(self) -> bool:
@@ -121,10 +121,6 @@ class Subject:
                     end = sound[gap].start if gap < len(sound) else None
                     words.update(re.findall(r"\w+", re.sub(r"(?m)^[ \t]*[%#].*", "", file.source.text[start:end])))
         return words
-
-    @cached_property
-    def _order(self) -> dict[object, int]:
-        return {source: index for index, source in enumerate(self.program.sources)}
 
     def _instances(self, rule: Rule) -> list[Term]:
         arguments = self.framework.by_rule.get(rule, ())

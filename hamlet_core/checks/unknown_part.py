@@ -85,14 +85,19 @@ def _step(subject: Subject, name: str, uses: list[Use], rule: Rule, role: str) -
     return _with_effect(found, rule)
 
 
+def outside_the_space(subject: Subject, name: str, uses: list[Use]) -> Diagnostic:
+    """The diagnostic for an operator of the catalog that no statement declares."""
+    spec, task = OPERATORS[name], subject.space.task
+    advice = f"to bring it in, add `operator({task if spec.is_learner else spec.step or 'STEP'}, {name}).`"
+    if task not in spec.estimators:
+        advice = f"it works only for {next(iter(spec.estimators))}"
+    return unknown("unknown-operator", "warning", f"{code(name)} is not in the search space", uses, None, advice)
+
+
 def _operator(subject: Subject, name: str, uses: list[Use], role: str) -> Diagnostic:
+    if name in OPERATORS:
+        return outside_the_space(subject, name, uses)
     declared: Collection[str] = subject.names("operator", 1)
-    if spec := OPERATORS.get(name):
-        step = subject.space.task if spec.is_learner else spec.step or "STEP"
-        message, advice = f"{code(name)} is not in the search space", f"to bring it in, add `operator({step}, {name}).`"
-        if subject.space.task not in spec.estimators:
-            advice = f"it works only for {next(iter(spec.estimators))}"
-        return unknown("unknown-operator", "warning", message, uses, None, advice)
     severity: Severity = "error"
     if role == "algorithm":
         declared = [*subject.space.algorithms, subject.space.task]

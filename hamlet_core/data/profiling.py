@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hamlet_core.files import write_text
-from hamlet_core.knowledge.generated import cache_folder, generate
+from hamlet_core.files import cache_folder, write_text
+from hamlet_core.knowledge.generated import generate
 from hamlet_core.knowledge.profile import ColumnProfile, DataRequest, TableProfile
 
 if TYPE_CHECKING:

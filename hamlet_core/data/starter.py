@@ -5,19 +5,19 @@ from hamlet_core.data.dataset import Dataset
 from hamlet_core.data.leaks import giveaways
 from hamlet_core.data.remarks import group_key
 from hamlet_core.data.survey import Survey
+from hamlet_core.knowledge.metrics import DEFAULT_METRICS
 from hamlet_core.knowledge.profile import TableProfile
 from hamlet_core.knowledge.settings import Settings
 from hamlet_core.syntax.formatter import format_source
 from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import quote
 
-_METRICS = {"classification": "balanced_accuracy", "regression": "r2"}
 _MOST_LINES = 5  # of one sort
 
 
 def starter_settings(survey: Survey) -> Settings:
     """What the starter file says about the data."""
-    return Settings(survey.profile.task, _METRICS[survey.profile.task])
+    return Settings(survey.profile.task, DEFAULT_METRICS[survey.profile.task])
 
 
 def target_summary(profile: TableProfile) -> str:
@@ -37,7 +37,7 @@ def starter_rules(survey: Survey, dataset: Dataset, path: str) -> str:
         ('use("hamlet:standard").', "steps, operators and defaults: `hamletc show hamlet:standard`"),
         (f"dataset({quote(path)}, {quote(profile.target)}).", "relative to this file"),
         (f"task({profile.task}).", ""),
-        (f"metric({_METRICS[profile.task]}).", "any scikit-learn scorer"),
+        (f"metric({DEFAULT_METRICS[profile.task]}).", "any scikit-learn scorer"),
         ("budget(60).", "seconds for each run"),
         ("ensemble(8).", "blend up to this many pipelines; 1 gives a single, readable one"),
     ]

@@ -10,11 +10,12 @@ from hamlet_core.data.cells import decimal_mark, is_number, spell, words
 from hamlet_core.data.columns import Column, read_column
 from hamlet_core.data.names import as_frame, distinct_names
 from hamlet_core.data.reading import read_table
-from hamlet_core.data.target import Target, did_you_mean, read_target
+from hamlet_core.data.target import Target, nearest, read_target
 from hamlet_core.errors import DataError, UnknownTarget
 from hamlet_core.knowledge.headers import matching
 from hamlet_core.knowledge.profile import ColumnKind, DataRequest, TableProfile, Task
-from hamlet_core.syntax.spelling import Speller
+
+_NO_HEADER = "its first row must name the columns"
 
 
 class Survey(NamedTuple):
@@ -36,8 +37,7 @@ def survey_file(request: DataRequest) -> Survey:
     if len(found) != 1:
         names = list(headers)
         headless = 2 * sum(map(is_number, names)) > len(names)
-        hint = "its first row must name the columns" if headless else did_you_mean(request.target, names, "columns")
-        meant = None if headless else Speller().closest(request.target, names)
+        meant, hint = (None, _NO_HEADER) if headless else nearest(request.target, names, "columns")
         raise UnknownTarget(f'{path} has no column "{request.target}"; {hint}', meant)
     name = found[0]
     if list(headers.values()).count(name) > 1:

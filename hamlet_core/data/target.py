@@ -46,10 +46,15 @@ class Target(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-def did_you_mean(name: str, names: Sequence[str], what: str) -> str:
-    """The end of a message about a name that is not among `names`."""
+def nearest(name: str, names: Sequence[str], what: str) -> tuple[str | None, str]:
+    """For a name that is not among `names`: the one that may have been meant, and the end of a message."""
     meant = Speller().closest(name, names)
-    return f'did you mean "{meant}"?' if meant else f"its {what} are {listed(names)}"
+    return meant, f'did you mean "{meant}"?' if meant else f"its {what} are {listed(names)}"
+
+
+def did_you_mean(name: str, names: Sequence[str], what: str) -> str:
+    """The end of that message alone."""
+    return nearest(name, names, what)[1]
 
 
 def read_target(

@@ -16,7 +16,7 @@ MAX_JOINT_SETS = 3
 
 
 class Obstacles:
-    """A space that holds one pipeline alone, so that what is against the pipeline is what empties the space."""
+    """Pins a region to one pipeline, so that what is against the pipeline is what empties the region."""
 
     def __init__(self, space: Space, pipeline: Pipeline) -> None:
         """Raises HamletError where the pipeline is no part of the space."""
@@ -28,8 +28,7 @@ class Obstacles:
             raise HamletError(f"a pipeline has each step at most once, and this one has {code(twice)} twice")
         pins = [Constraint("mandatory", pipeline.steps, algorithm), Constraint("mandatory_order", steps, algorithm)]
         pins += [Constraint("forbidden", (step,), algorithm) for step in space.steps if step not in steps]
-        self._pins = {Claim(pin.kind): pin for pin in pins}
-        self._space = Space(space.declared, {**self._pins, **space.constraints})
+        self._space, self._pins = space, pins
         self.bearing = space.bearing_on(algorithm, Status.DEFEATED)
 
     @property
@@ -42,11 +41,11 @@ class Obstacles:
 
     def exclude(self, claims: Sequence[Claim]) -> bool:
         """Whether these constraints together leave the pipeline no configuration."""
-        return self._space.region(self._algorithm, [*self._pins, *claims]).empty
+        return self._space.region(self._algorithm, claims, self._pins).empty
 
     def minimal(self, claims: Sequence[Claim]) -> list[Claim]:
         """Some of the constraints that exclude it together, none of them needless."""
-        return [c for c in blame(self._space, [self._algorithm], [*self._pins, *claims]) if c not in self._pins]
+        return blame(self._space, [self._algorithm], claims, self._pins)
 
     def standing(self) -> list[list[Claim]]:
         """Sets of constraints that each exclude it, accepted ones first. Most have one member."""

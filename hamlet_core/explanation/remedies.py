@@ -1,20 +1,18 @@
 """What would get something accepted. Each piece of advice is tried on a copy of the rules before it is given."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
-from hamlet_core.analysis import Analysis, analyze_source
+from hamlet_core.analysis import Analysis, with_edits
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
-from hamlet_core.errors import HamletError
 from hamlet_core.explanation.causes import members
 from hamlet_core.explanation.tree import Reason, Remedy
 from hamlet_core.explanation.wording import code, name
 from hamlet_core.knowledge.rules import Origin, Rule
 from hamlet_core.syntax.diagnostic import Edit, Fix, append_lines
-from hamlet_core.syntax.source import Source, Span
+from hamlet_core.syntax.source import Span
 from hamlet_core.syntax.terms import negate, show
 from hamlet_core.syntax.tree import Kind
 
@@ -55,24 +53,6 @@ def remedies(analysis: Analysis, goal: Goal) -> tuple[Remedy, ...]:
     if not any(attempts):  # where very many rules say the same, one statement can still answer them all
         attempts = [_attempt(analysis, goal, (_overrule, _remove))]
     return tuple({remedy.fix.edits: remedy for remedy in attempts if remedy}.values())
-
-
-def with_edits(analysis: Analysis, edits: Iterable[Edit]) -> Analysis:
-    """The analysis that the edits would give. It reads no file and no table."""
-    texts = {source: source.text for source in analysis.program.sources}
-    for span, text in sorted(edits, key=lambda edit: -edit.span.start):
-        texts[span.source] = texts[span.source][: span.start] + text + texts[span.source][span.end :]
-    edited = {source: Source(source.name, text, source.path) for source, text in texts.items()}
-    by_path = {source.path: source for source in edited.values()}
-
-    def read(path: Path, name: str) -> Source:
-        if path.resolve() not in by_path:
-            raise HamletError(f"cannot read {name}")
-        return by_path[path.resolve()]
-
-    profile = analysis.profile
-    profiler = (lambda _: profile) if profile else None
-    return analyze_source(edited[analysis.root], analysis.options, profiler, reader=read, previous=analysis)
 
 
 def _attempt(analysis: Analysis, goal: Goal, strategies: tuple[_Strategy, ...]) -> Remedy | None:

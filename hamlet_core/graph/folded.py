@@ -41,8 +41,7 @@ def folded_graph(analysis: Compilation) -> Graph:
     wanted = _worth_drawing(analysis)
     rules, links = _within_limits(analysis, wanted)
     graph.graph["omitted"] = len(set(wanted) - set(rules))
-    files = {source: index for index, source in enumerate(analysis.program.sources)}
-    rules.sort(key=lambda rule: (files[rule.source], rule.start))
+    rules.sort(key=lambda rule: (analysis.program.order[rule.source], rule.start))
     linked = {rule for pair in links for rule in pair}
     boxes: dict[Rule | Source, list[Rule]] = {}
     for rule in rules:

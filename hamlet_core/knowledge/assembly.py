@@ -5,13 +5,13 @@ from typing import NamedTuple, cast
 
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.learned import add_learned
-from hamlet_core.knowledge.profile import TASKS, Profiler, TableProfile, Task, data_facts
-from hamlet_core.knowledge.program import Program, Reader
+from hamlet_core.knowledge.profile import TASKS, Profiler, TableProfile, Task, as_fact, data_facts
+from hamlet_core.knowledge.program import Program
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.knowledge.settings import Settings, chosen_task, data_request, settings_from
-from hamlet_core.knowledge.unreadable import neighbours, unreadable
+from hamlet_core.knowledge.unreadable import unreadable
 from hamlet_core.knowledge.values import SINGLE_VALUED, Stated, Values, choose
-from hamlet_core.syntax.source import Source
+from hamlet_core.syntax.source import Reader, Source
 from hamlet_core.syntax.terms import Compound, name_of, parts, quote, show
 from hamlet_core.syntax.tree import Kind
 
@@ -68,8 +68,7 @@ def assemble(
         try:
             profile = profiler(request)
         except HamletError as error:
-            term, rule = values.chosen["dataset",]
-            program.diagnostics.append(unreadable("data", rule, error, neighbours(name_of(term.args[0]), request.path)))
+            program.diagnostics.append(unreadable("data", values.chosen["dataset",].rule, error, request.path))
     task: Task = chosen_task(values, declared) or (profile.task if profile else "classification")
     ignored = frozenset(name_of(parts(rule.logic.head)[0]) for rule in program.stating("ignore"))
     settings = settings_from(values, task, request, ignored)
@@ -105,9 +104,8 @@ def _command_line(options: Options, values: Values) -> str:
 
 
 def _facts(program: Program, settings: Settings, profile: TableProfile | None) -> str:
-    lines = []
-    for name, value in data_facts(profile, settings.left_out).items() if profile else ():
-        lines.append(f"{'' if value else '-'}{name}." if isinstance(value, bool) else f"{name}({value}).")
+    facts = data_facts(profile, settings.left_out) if profile else {}
+    lines = [f"{as_fact(name, value)}." for name, value in facts.items()]
     if any("task" in file.source.text for file in program.files):  # else no premise can ask for it
         lines.append(f"task({settings.task}).")
     return "\n".join(lines)

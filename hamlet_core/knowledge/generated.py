@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from hamlet_core.errors import DataError
-from hamlet_core.files import write_text
+from hamlet_core.files import cache_folder, write_text
 
 _Row = tuple[float, float, str]
 
@@ -30,13 +30,6 @@ def _xor() -> Iterator[_Row]:
 
 
 GENERATED = {"hamlet:circles": _circles, "hamlet:xor": _xor}
-
-
-def cache_folder() -> Path:
-    """Where all that can be made again is kept."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("HAMLET_CACHE_DIR") or user_cache_path("hamletc", appauthor=False))
 
 
 def generated_path(name: str) -> Path:

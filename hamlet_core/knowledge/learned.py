@@ -4,18 +4,18 @@ import os
 from pathlib import Path
 
 from hamlet_core.errors import HamletError
-from hamlet_core.knowledge.program import Program, Reader
+from hamlet_core.knowledge.metrics import DEFAULT_METRICS
+from hamlet_core.knowledge.program import Program
 from hamlet_core.knowledge.rules import Origin
 from hamlet_core.knowledge.settings import data_request
 from hamlet_core.knowledge.values import Values
 from hamlet_core.syntax.diagnostic import Diagnostic
-from hamlet_core.syntax.source import Source, Span
+from hamlet_core.syntax.source import Reader, Source, Span
 from hamlet_core.syntax.terms import name_of, quote
 from hamlet_core.syntax.tree import Kind
 
 _SUFFIX = ".learned.hamlet"
 _OPENING = "% Learned for "
-_DEFAULT_METRICS = ("balanced_accuracy", "r2")
 
 
 def learned_path(rule_file: Path) -> Path:
@@ -56,5 +56,5 @@ def _subject(values: Values) -> str | None:
         return None
     # Only facts are known by the time that the learned file is read.
     metric = name_of(stated.term.args[0]) if stated and stated.rule.logic.kind is Kind.FACT else None
-    by = f", by {quote(metric)}" if metric and metric not in _DEFAULT_METRICS else ""
+    by = f", by {quote(metric)}" if metric and metric not in DEFAULT_METRICS.values() else ""
     return f"{_OPENING}{quote(data.target)} in {quote(data.path.name)}{by}."

@@ -82,6 +82,9 @@ METRICS: dict[str, Metric] = {
 }
 
 
+DEFAULT_METRICS: dict[Task, str] = {"classification": "balanced_accuracy", "regression": "r2"}
+
+
 def ceiling(name: str) -> float:
     """The score that no model can pass."""
     if name in ("positive_likelihood_ratio", "mutual_info_score"):

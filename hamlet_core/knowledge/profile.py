@@ -52,11 +52,16 @@ class TableProfile(NamedTuple):
 Profiler = Callable[[DataRequest], TableProfile | None]
 
 
-def data_facts(profile: TableProfile, left_out: frozenset[str]) -> dict[str, bool | int]:
-    """The facts that rules can use, over the columns that reach a model."""
+def used_columns(profile: TableProfile, left_out: frozenset[str]) -> list[ColumnProfile]:
+    """The columns that reach a model. `left_out` holds names as the rules spell them."""
     names = dict.fromkeys(column.name for column in profile.columns)
     unused = {column for name in left_out for column in matching(name, names)}
-    features = [column for column in profile.columns if column.usable and column.name not in unused]
+    return [column for column in profile.columns if column.usable and column.name not in unused]
+
+
+def data_facts(profile: TableProfile, left_out: frozenset[str]) -> dict[str, bool | int]:
+    """The facts that rules can use, over the columns that reach a model."""
+    features = used_columns(profile, left_out)
     counts = [count for _, count in profile.classes]
     facts: dict[str, bool | int] = {
         "missing_values": any(column.missing for column in features),
@@ -69,3 +74,8 @@ def data_facts(profile: TableProfile, left_out: frozenset[str]) -> dict[str, boo
     if counts:
         facts["n_classes"] = len(counts)
     return facts
+
+
+def as_fact(name: str, value: bool | int) -> str:
+    """One of them as it is written in a rule file, without the full stop."""
+    return f"{'' if value else '-'}{name}" if isinstance(value, bool) else f"{name}({value})"

@@ -1,24 +1,21 @@
 """A rule file together with all that it includes, the policy and the learned file."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.rulefile import RuleFile, read_rules
 from hamlet_core.knowledge.rules import Origin, Rule
-from hamlet_core.knowledge.unreadable import neighbours, unreadable
+from hamlet_core.knowledge.unreadable import unreadable
 from hamlet_core.syntax.diagnostic import Diagnostic
-from hamlet_core.syntax.source import MAX_FILE_BYTES, Source, read_source
+from hamlet_core.syntax.source import MAX_FILE_BYTES, Reader, Source, read_source
 from hamlet_core.syntax.terms import name_of, parts
 
 SHIPPED_PREFIX = "hamlet:"
 SHIPPED_FOLDER = Path(__file__).resolve().parent / "shipped"
 MAX_FILES = 200
-
-# Takes a path and the name for messages; raises HamletError. An editor's reader prefers unsaved text.
-Reader = Callable[[Path, str], Source]
 
 
 def shipped_names() -> list[str]:
@@ -58,6 +55,11 @@ class Program:
     def sources(self) -> list[Source]:
         """Every text that was read or made."""
         return [file.source for file in self.files]
+
+    @cached_property
+    def order(self) -> dict[Source, int]:
+        """The place of each among them. Read it once the program is whole."""
+        return {file.source: index for index, file in enumerate(self.files)}
 
     @cached_property
     def labels(self) -> dict[str, list[Rule]]:
@@ -112,8 +114,8 @@ class Program:
                 self.includes[rule] = self._include(written, file)
                 yield self.includes[rule]
             except HamletError as error:
-                known = [*shipped_names(), *neighbours(written, locate(written, file.source))]
-                self.diagnostics.append(unreadable("include", rule, error, known))
+                path = locate(written, file.source)
+                self.diagnostics.append(unreadable("include", rule, error, path, shipped_names()))
 
     def _include(self, written: str, file: RuleFile) -> Source:
         if written.startswith(SHIPPED_PREFIX):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hamlet_core.knowledge.vocabulary import DATA_COUNTS, VOCABULARY, Sort, misfit
 from hamlet_core.syntax.source import Source, Span
+from hamlet_core.syntax.spelling import Speller
 from hamlet_core.syntax.terms import (
     ASSUMPTION,
     COMPARISONS,
@@ -207,10 +208,9 @@ def _misfit_flaw(literal: Compound, node: Node, path: tuple[int, ...], expected:
     elif type(at.term) is str and sort.fits(Text(at.term)):
         fix = "Put it in quotes", quote(at.term)
     elif type(at.term) is str and sort.name != "condition":
-        from difflib import get_close_matches
-
         words = [word for word in sort.expected.replace(",", "").split() if sort.fits(word)]
-        fix = next(((f"Change to `{word}`", word) for word in get_close_matches(at.term, words, 1)), None)
+        if meant := Speller().closest(at.term, words, likeness=0.6):
+            fix = f"Change to `{meant}`", meant
     message = f"`{literal.name}` cannot take `{show(at.term)[:60]}` here"
     advice = f"write `{fix[1]}`" if fix else f"for example `{signature.example}`"
     return Flaw("malformed", message, at.start, at.end, f"expected {expected}", advice, fix)

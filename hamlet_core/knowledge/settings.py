@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
 from hamlet_core.knowledge.generated import GENERATED, generated_path
+from hamlet_core.knowledge.metrics import DEFAULT_METRICS
 from hamlet_core.knowledge.profile import TASKS, DataRequest, Task
 from hamlet_core.knowledge.program import locate
 from hamlet_core.knowledge.relations import Relations
@@ -50,13 +51,12 @@ def data_request(values: Values, declared: Collection[Task]) -> DataRequest | No
     if stated is None:
         return None
     written, target = map(name_of, stated.term.args)
-    kinds = [(stated.term.name, key[1]) for key, stated in values.chosen.items() if key[0] == "column"]
     return DataRequest(
         generated_path(written) if written in GENERATED else locate(written, stated.rule.source),
         target,
         chosen_task(values, declared),
-        categorical=frozenset(column for kind, column in kinds if kind == "categorical"),
-        numeric=frozenset(column for kind, column in kinds if kind == "numeric"),
+        categorical=values.columns("categorical"),
+        numeric=values.columns("numeric"),
     )
 
 
@@ -72,7 +72,7 @@ def settings_from(values: Values, task: Task, data: DataRequest | None, ignored:
     floors: dict[str, Any] = {key[1]: values.get(*key) for key in values.chosen if key[0] == "at_least"}
     return Settings(
         task,
-        found.get("metric", "r2" if task == "regression" else "balanced_accuracy"),
+        found.get("metric", DEFAULT_METRICS[task]),
         data,
         ignored,
         positive=name_of(found["positive"]) if "positive" in found else None,

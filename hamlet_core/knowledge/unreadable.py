@@ -1,4 +1,4 @@
-"""The diagnostic for a `use` or a `dataset` whose file cannot be read."""
+"""The diagnostic for a `use`, a `dataset` or a `table` whose file cannot be read."""
 
 import os
 from collections.abc import Iterable
@@ -11,13 +11,13 @@ from hamlet_core.syntax.spelling import Speller
 from hamlet_core.syntax.terms import name_of, parts, quote
 
 
-def unreadable(code: str, rule: Rule, error: HamletError, known: Iterable[str]) -> Diagnostic:
-    """It points at the path or at the target. `known` are the paths that a misspelt one may have meant."""
-    at_target = isinstance(error, UnknownTarget)
-    span, advice = rule.argument_span(at_target), ""
+def unreadable(code: str, rule: Rule, error: HamletError, path: Path, shipped: Iterable[str] = ()) -> Diagnostic:
+    """It points at the path or at the target. A misspelt path may have meant a file beside it, or a shipped one."""
+    position = int(isinstance(error, UnknownTarget) or rule.logic.name == "table")
+    span, written, advice = rule.argument_span(position), name_of(parts(rule.logic.head)[position]), ""
     if isinstance(error, UnknownTarget):
         meant = error.meant
-    elif meant := _closest(name_of(parts(rule.logic.head)[0]), list(known)):
+    elif meant := _closest(written, [*shipped, *_neighbours(written, path)]):
         advice = f"did you mean `{quote(meant)}`?"
     fixes = (replacement(span, quote(meant)),) if meant and rule.origin is not Origin.COMMAND_LINE else ()
     return Diagnostic(code, "error", str(error), span, help=advice, fixes=fixes)
@@ -29,7 +29,7 @@ def _closest(written: str, known: list[str]) -> str | None:
     return next(whole, None) or Speller().closest(written, known, likeness=0.8)
 
 
-def neighbours(written: str, path: Path) -> list[str]:
+def _neighbours(written: str, path: Path) -> list[str]:
     """Where the path leads nowhere, the files of its kind in its folder, written as it is."""
     if os.path.exists(path):
         return []

@@ -30,6 +30,10 @@ class Values(NamedTuple):
         stated = self.chosen.get(key)
         return stated.term.args[-1] if stated else None
 
+    def columns(self, kind: str) -> frozenset[str]:
+        """Those that are said to be `categorical`, or `numeric`."""
+        return frozenset(key[1] for key, stated in self.chosen.items() if stated.term.name == kind)
+
 
 def choose(statements: Iterable[Stated], program: Program) -> Values:
     """A file replaces what the files that it includes say, and a stronger origin a weaker one."""

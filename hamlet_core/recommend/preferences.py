@@ -1,7 +1,6 @@
 """The `sup` statements that would settle the open conflicts. `check` offers the same ones as fixes."""
 
-from hamlet_core.analysis import Analysis
-from hamlet_core.explanation.remedies import with_edits
+from hamlet_core.analysis import Analysis, with_edits
 from hamlet_core.recommend.records import read_statements
 from hamlet_core.syntax.diagnostic import append_lines
 from hamlet_core.syntax.terms import Compound, show

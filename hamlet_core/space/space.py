@@ -40,9 +40,9 @@ class Space:
         """The algorithm's pipelines that may be tried: the accepted and the undecided ones."""
         return self._region(algorithm, Status.ACCEPTED)
 
-    def region(self, algorithm: str, claims: Iterable[Claim] = ()) -> Region:
-        """The algorithm's pipelines that none of these constraints attacks, whatever their status."""
-        return Region(self.declared, algorithm, [self.constraints[claim] for claim in claims])
+    def region(self, algorithm: str, claims: Iterable[Claim] = (), also: Iterable[Constraint] = ()) -> Region:
+        """The algorithm's pipelines that none of these attacks, whatever their status. No rule need state `also`."""
+        return Region(self.declared, algorithm, [*(self.constraints[claim] for claim in claims), *also])
 
     def bearing_on(self, algorithm: str, least: Status = Status.UNDECIDED) -> list[Claim]:
         """The constraints of at least this status that could attack the algorithm's pipelines."""

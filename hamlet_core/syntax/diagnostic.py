@@ -1,5 +1,6 @@
 """The one diagnostic record. The terminal, JSON, SARIF and the editor all render it."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from hamlet_core.syntax.source import Source, Span
@@ -63,3 +64,12 @@ def append_lines(source: Source, lines: list[str]) -> Edit:
     end = len(source.text)
     lead = "" if source.text.endswith(("\n", "\r")) or not end else source.newline
     return Edit(Span(source, end, end), lead + "".join(line + source.newline for line in lines))
+
+
+def edited(source: Source, edits: Iterable[Edit]) -> Source:
+    """A copy with those of the edits that lie in it. They must not overlap."""
+    pieces, done = list[str](), 0
+    for start, end, text in sorted((span.start, span.end, text) for span, text in edits if span.source is source):
+        pieces += source.text[done:start], text
+        done = end
+    return Source(source.name, "".join([*pieces, source.text[done:]]), source.path)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -63,6 +64,20 @@ class Span(NamedTuple):
     def place(self) -> str:
         """`file:line`, for messages."""
         return f"{self.source.name}:{self.source.position(self.start)[0] + 1}"
+
+
+# Takes a path and the name for messages; raises HamletError.
+Reader = Callable[[Path, str], Source]
+
+
+def overlay(texts: Mapping[Path, str]) -> Reader:
+    """A reader that takes these texts, by their real paths, in place of what is on disk."""
+
+    def read(path: Path, name: str) -> Source:
+        real = path.resolve()
+        return Source(name, texts[real], real) if real in texts else read_source(path, name)
+
+    return read
 
 
 def read_source(path: Path, name: str | None = None) -> Source:

@@ -8,9 +8,8 @@ from contextlib import suppress
 from lsprotocol import types
 
 from hamlet_core.abstract.limits import OutOfTime, deadline
-from hamlet_core.analysis import Analysis
+from hamlet_core.analysis import Analysis, with_edits
 from hamlet_core.argumentation.status import Status
-from hamlet_core.explanation.remedies import with_edits
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.resolution.alternatives import MOST, Alternative, choice
 from hamlet_core.resolution.groups import find_groups

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
-from platformdirs import user_cache_path
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.errors import HamletError
+from hamlet_core.files import cache_folder
 from hamlet_core.search.leaderboard import Entry
 from hamlet_core.search.store import store_path
 from hamlet_core.search.wording import values_in
@@ -90,7 +90,7 @@ def _output(analysis: Analysis, suffix: str) -> Path:
     if analysis.path and analysis.path.parent.is_dir() and not is_shipped(analysis.root):
         output = store_path(analysis.path).with_suffix(suffix)
     else:
-        output = user_cache_path("hamletc", appauthor=False) / f"untitled{suffix}"
+        output = cache_folder().absolute() / f"untitled{suffix}"
     output.parent.mkdir(parents=True, exist_ok=True)
     if output.is_symlink():  # a folder that someone else made could aim it at any file
         output.unlink()

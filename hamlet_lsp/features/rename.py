@@ -3,18 +3,16 @@
 import asyncio
 import re
 from collections import Counter
-from pathlib import Path
 
 from lsprotocol import types
 
-from hamlet_core.analysis import Analysis, analyze_source
+from hamlet_core.analysis import Analysis, with_edits
 from hamlet_core.errors import HamletError
 from hamlet_core.knowledge.catalog import OPERATORS
 from hamlet_core.knowledge.profile import TASKS
 from hamlet_core.knowledge.rules import ALIASES
 from hamlet_core.knowledge.vocabulary import LIFTED, VOCABULARY
 from hamlet_core.syntax.diagnostic import Edit
-from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import quote
 from hamlet_lsp.documents import key_of
 from hamlet_lsp.outline import Found
@@ -57,24 +55,9 @@ async def rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
 
 
 def _analysis_after(view: View, edits: list[Edit]) -> Analysis:
-    analysis = view.analysis
-
-    def edited(source: Source) -> Source:
-        pieces, done = list[str](), 0
-        for span, text in sorted((e for e in edits if key_of(e.span.source) == key_of(source)), key=_start):
-            pieces += source.text[done : span.start], text
-            done = span.end
-        return Source(source.name, "".join([*pieces, source.text[done:]]), source.path)
-
-    def reader(path: Path, name: str) -> Source:
-        return edited(view.world.texts.read(path, name))
-
-    root = edited(analysis.root)
-    return analyze_source(root, analysis.options, lambda _: analysis.profile, reader=reader, previous=analysis)
-
-
-def _start(edit: Edit) -> int:
-    return edit.span.start
+    own = {key_of(source): source for source in view.analysis.program.sources}
+    moved = [Edit(span._replace(source=own.get(key_of(span.source), span.source)), text) for span, text in edits]
+    return with_edits(view.analysis, moved)
 
 
 def _meaning(analysis: Analysis) -> object:

@@ -7,9 +7,8 @@ from random import Random
 
 import pytest
 
-from hamlet_core.analysis import Options, analyze_source
+from hamlet_core.analysis import Options, analyze_source, with_edits
 from hamlet_core.argumentation.status import Status
-from hamlet_core.explanation.remedies import with_edits
 from hamlet_core.resolution.alternatives import resolve
 from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.terms import show
