@@ -15,12 +15,13 @@ from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import LimitError
 from hamlet_core.knowledge.assembly import Assembly
 from hamlet_core.knowledge.dormancy import Dormancy
+from hamlet_core.knowledge.interpretation import canonical
 from hamlet_core.knowledge.lifting import lifting_rules
 from hamlet_core.knowledge.priorities import Priorities, priorities
 from hamlet_core.knowledge.profile import TableProfile
 from hamlet_core.knowledge.program import Program
 from hamlet_core.knowledge.relations import DFS, LISTED, relations_from
-from hamlet_core.knowledge.rules import Rule, canonical
+from hamlet_core.knowledge.rules import Rule
 from hamlet_core.knowledge.settings import Settings, settings_from
 from hamlet_core.knowledge.values import SINGLE_VALUED, Stated, Values, choose
 from hamlet_core.knowledge.vocabulary import CONSTRAINTS, LIFTED, misfit

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from os.path import exists
 
+from hamlet_core.argumentation.preferences import closure
 from hamlet_core.checks.fixes import addition, removal
 from hamlet_core.checks.misnaming import Use, unknown, use_of
 from hamlet_core.checks.subject import Subject, is_editable
@@ -59,14 +60,11 @@ def _keys(subject: Subject) -> Iterator[tuple[Rule, Diagnostic]]:
 
 
 def _tables(subject: Subject, tables: dict[str, Rule]) -> Iterator[tuple[Rule, Diagnostic]]:
-    neighbours_of: dict[object, list[object]] = {}
+    neighbours: dict[str, list[str]] = {}
     for _, (child, _, parent) in subject.stated("link"):
-        neighbours_of.setdefault(child, []).append(parent)
-        neighbours_of.setdefault(parent, []).append(child)
-    reached, waiting = set[object](), list[object]([MAIN])
-    while waiting:
-        reached.add(table := waiting.pop())
-        waiting += neighbours_of.pop(table, ())
+        neighbours.setdefault(name_of(child), []).append(name_of(parent))
+        neighbours.setdefault(name_of(parent), []).append(name_of(child))
+    reached = closure(MAIN, neighbours)
     for name, rule in tables.items():
         if name == MAIN:
             yield _at(rule, "error", f"`{MAIN}` is the table of `dataset`", "give this table another name")

@@ -14,7 +14,8 @@ from hamlet_core.explanation.reasons import Reasoner, some
 from hamlet_core.explanation.remedies import Blocker, Goal, remedies
 from hamlet_core.explanation.tree import Explanation, Reason
 from hamlet_core.explanation.wording import code, counted, printable, shortened
-from hamlet_core.knowledge.rules import ALIASES, Rule, canonical
+from hamlet_core.knowledge.interpretation import canonical
+from hamlet_core.knowledge.rules import ALIASES, Rule
 from hamlet_core.knowledge.vocabulary import LIFTED
 from hamlet_core.space.configuration import Pipeline
 from hamlet_core.syntax.parser import parse_clause

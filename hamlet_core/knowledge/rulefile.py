@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from hamlet_core.knowledge.rules import Logic, Origin, Rule, interpret
+from hamlet_core.knowledge.interpretation import interpret
+from hamlet_core.knowledge.rules import Logic, Origin, Rule
 from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import MAX_FILE_BYTES, Source, Span
 from hamlet_core.syntax.statements import cut, parse_cut

@@ -24,6 +24,10 @@ class Node(NamedTuple):
         for child in self.children:
             yield from child.walk()
 
+    def descend(self, path: tuple[int, ...]) -> "Node":
+        """The node that these indices of children lead to, or the last one on the way there."""
+        return self.children[path[0]].descend(path[1:]) if path and path[0] < len(self.children) else self
+
 
 class Kind(Enum):
     """How firmly a statement holds."""

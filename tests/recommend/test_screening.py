@@ -7,7 +7,7 @@ import pytest
 from hamlet_core.api import analyze
 from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import HamletError
-from hamlet_core.knowledge.rules import canonical
+from hamlet_core.knowledge.interpretation import canonical
 from hamlet_core.recommend.insertion import insertion, write_rules
 from hamlet_core.recommend.records import Finding
 from hamlet_core.recommend.screening import compatible, screen
