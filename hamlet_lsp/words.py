@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from hamlet_core.knowledge.conditions import NOT, STRUCTURAL
 from hamlet_core.knowledge.vocabulary import VOCABULARY, Sort
-from hamlet_core.syntax.parser import MAX_NESTING, grammar
+from hamlet_core.syntax.parser import MAX_NESTING, token_pattern
 from hamlet_core.syntax.terms import unquote
 
 # Roles beyond the vocabulary's sorts.
@@ -15,8 +14,6 @@ KEYWORD, PREDICATE, VARIABLE, CONSTANT = "keyword", "predicate", "variable", "co
 LABEL, LITERAL, SIGN, COMMENT = "label", "literal", "sign", "comment"
 PATHS = ("rule file", "table", "related table")
 
-_TERMINALS = ("COMMENT", "STRING", "ARROW", "NUMBER", "COMPARISON", "NAME", "VARIABLE", "OPEN", "CLOSE")
-_UNCLOSED = r"""(?P<UNCLOSED>["'][^\r\n]*)|(?P<ENDLESS>/\*[\s\S]*)"""
 _BEFORE_COLON = re.compile(r"\s*:")
 _BEFORE_BRACKET = re.compile(r"\s*\(")
 _DECLARING = {("step", 0), ("operator", 1), ("algorithm", 1), ("hyperparameter", 1), ("table", 0), ("isa", 1)}
@@ -65,7 +62,7 @@ class Scan:
         self.in_head = True
         self._text = text
         previous = ""
-        for match in _tokens().finditer(text):
+        for match in token_pattern().finditer(text):
             self._take(match, previous)
             previous = previous if match.lastgroup == "COMMENT" else match[0]
 
@@ -124,9 +121,3 @@ class Scan:
             return Word(start, end, name, role, token)
         owner = call.first(0) if role == "hyperparameter" else ""
         return Word(start, end, name, role, token, owner, self.in_head and (call.name, call.index) in _DECLARING)
-
-
-@cache
-def _tokens() -> re.Pattern[str]:
-    patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in grammar().terminals}
-    return re.compile("|".join([*(f"(?P<{name}>{patterns[name]})" for name in _TERMINALS), _UNCLOSED, r"\S"]))

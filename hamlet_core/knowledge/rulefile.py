@@ -26,6 +26,11 @@ class RuleFile(NamedTuple):
     diagnostics: list[Diagnostic]
     memo: dict[str, tuple[_Understood, ...]]
 
+    @property
+    def flawless(self) -> set[str]:
+        """The texts of its statements that have nothing wrong with them."""
+        return {text for text, pieces in self.memo.items() if len(pieces) == 1 and not pieces[0][2]}
+
 
 def read_rules(source: Source, origin: Origin, previous: RuleFile | None = None) -> RuleFile:
     """Parse and interpret a source. `previous` is an earlier version of it."""

@@ -1,12 +1,13 @@
 """The one layout of a rule file. It moves tokens and comments, and never drops either. See docs/formatting.md."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from hamlet_core.syntax.parser import grammar, parse_clause
+from hamlet_core.syntax.parser import parse_clause, token_pattern
 from hamlet_core.syntax.source import Source
 from hamlet_core.syntax.statements import cut
 from hamlet_core.syntax.terms import show
@@ -40,30 +41,42 @@ class _Line(NamedTuple):
     tokens: list[_Token]
 
 
-def format_source(source: Source) -> str:
-    """The text in the one layout, with its own line ending. Text with a syntax error comes back as it is."""
-    text = _LINE_BREAK.sub("\n", source.text)
-    meaning = _meaning(text)
-    if meaning is None:
+def format_source(source: Source, parsed: Container[str] = ()) -> str:
+    """The text in the one layout, with its own line ending. Text with a syntax error comes back as it is.
+
+    `parsed` holds the texts of statements that are known to have none.
+    """
+    text, meaning = _LINE_BREAK.sub("\n", source.text), cache(_meaning)
+    statements = list(cut(text))
+    if not all(statement in parsed or meaning(statement) for _, statement in statements):
         return source.text
-    formatted = "".join(line + "\n" for line in _file_lines(text))
+    starts = [start for start, _ in statements if start and text[start - 1] == "\n"]
+    formatted = "".join([_block(text[start:end]) for start, end in pairwise([0, *starts, len(text)])])
+    formatted = formatted[:-1] if formatted.endswith("\n\n") else formatted
     # Indenting can take a statement past the length limit, and a file must never come out worse.
-    if formatted != text and _meaning(formatted) != meaning:
+    results = statements if formatted == text else list(cut(formatted))
+    pairs = zip(statements, results, strict=False)
+    if len(results) != len(statements) or any(a != b and meaning(a) != meaning(b) for (_, a), (_, b) in pairs):
         return source.text
     return formatted.replace("\n", source.newline)
 
 
-def _meaning(text: str) -> list[tuple[object, ...]] | None:
-    statements: list[tuple[object, ...]] = []
-    for _, statement in cut(text):
-        clause = parse_clause(statement)
-        if not isinstance(clause, Clause):
-            return None
-        statements.append((clause.kind, *(show(n.term) for n in (clause.label, *clause.body, clause.head) if n)))
-    return statements
+def _meaning(statement: str) -> tuple[object, ...] | None:
+    clause = parse_clause(statement)
+    if not isinstance(clause, Clause):
+        return None
+    return clause.kind, *(show(node.term) for node in (clause.label, *clause.body, clause.head) if node)
 
 
-def _file_lines(text: str) -> list[str]:
+@lru_cache(maxsize=2**16)  # an editor formats at each save, when few have changed
+def _block(text: str) -> str:
+    """All from one statement that starts a line up to the next. Nothing outside it bears on its layout."""
+    lines = _block_lines(text)
+    ends_paragraph = bool(lines) and text.count("\n", len(text.rstrip())) > 1
+    return "".join([line + "\n" for line in lines]) + "\n" * ends_paragraph
+
+
+def _block_lines(text: str) -> list[str]:
     start, *tokens = _tokens(text)
     lines = _commented("", start.comments, None)[1:]
     for statement in _split(tokens, "."):
@@ -77,14 +90,11 @@ def _file_lines(text: str) -> list[str]:
 
 
 def _tokens(text: str) -> list[_Token]:
-    """The tokens, each with its comments. The first stands for the start of the file."""
-    tokens, breaks = [_Token("", 0)], 1
-    for lexed in grammar().lex(text, dont_ignore=True):
-        if lexed.type == "SPACE":
-            breaks += lexed.count("\n")
-            continue
-        token = _Token(_SPELLINGS.get(lexed.value, lexed.value.rstrip()), breaks, lexed.type == "COMMENT")
-        breaks = 0
+    """The tokens, each with its comments. The first stands for the start of the line."""
+    tokens, end = [_Token("", 0)], 0
+    for match in token_pattern().finditer(text):
+        breaks, end = text.count("\n", end, match.start()) + (not end), match.end()
+        token = _Token(_SPELLINGS.get(match[0]) or match[0].rstrip(), breaks, match.lastgroup == "COMMENT")
         before = tokens[-1].comments
         if token.is_comment:
             before.append(token)
@@ -93,7 +103,8 @@ def _tokens(text: str) -> list[_Token]:
         while before and not token.breaks and "\n" not in before[-1].text:
             inline.append(before.pop())
             token.breaks = inline[-1].breaks
-        token.inline = " ".join(comment.text for comment in reversed(inline))
+        if inline:
+            token.inline = " ".join(comment.text for comment in reversed(inline))
         tokens.append(token)
     return tokens
 

@@ -1,5 +1,6 @@
 """One statement's text to its tree, with the grammar in grammar/hamlet.lark."""
 
+import re
 from functools import cache
 from math import isfinite
 from pathlib import Path
@@ -14,6 +15,8 @@ from hamlet_core.syntax.tree import Clause, Flaw, Kind, Node
 MAX_NESTING = 100
 MAX_STATEMENT_LENGTH = 100_000
 _MAX_DIGITS = 100
+_TERMINALS = ("COMMENT", "STRING", "ARROW", "NUMBER", "COMPARISON", "NAME", "VARIABLE", "OPEN", "CLOSE")
+_UNCLOSED = r"""(?P<UNCLOSED>["'][^\r\n]*)|(?P<ENDLESS>/\*[\s\S]*)"""
 
 
 class _Refused(Exception):
@@ -98,6 +101,13 @@ def grammar() -> Lark:
     folder = package if (package / "grammar").is_dir() else package.parent
     text = (folder / "grammar" / "hamlet.lark").read_text(encoding="utf-8")
     return Lark(text, start="statement", parser="lalr", transformer=_Builder(), maybe_placeholders=False)
+
+
+@cache
+def token_pattern() -> re.Pattern[str]:
+    """Finds the tokens and comments of any text, well-formed or not. `lastgroup` names the grammar's terminal."""
+    patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in grammar().terminals}
+    return re.compile("|".join([*(f"(?P<{name}>{patterns[name]})" for name in _TERMINALS), _UNCLOSED, r"\S"]))
 
 
 def parse_clause(text: str) -> Clause | Flaw:

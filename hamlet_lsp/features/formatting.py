@@ -15,7 +15,8 @@ async def format_document(view: View, params: types.DocumentFormattingParams) ->
     source = view.source
     if view.outline.too_large:
         return []
-    formatted = Source(source.name, await asyncio.to_thread(format_source, source))
+    parsed = next((file.flawless for file in view.analysis.program.files if view.holds(file.source)), ())
+    formatted = Source(source.name, await asyncio.to_thread(format_source, source, parsed))
     old, new = _lines(source), _lines(formatted)
     if old == new:
         return []

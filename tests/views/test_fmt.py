@@ -46,6 +46,14 @@ def test_the_layout_does_not_depend_on_spacing():
     assert max(map(len, formatted.splitlines())) <= WIDTH
 
 
+def test_a_statement_is_laid_out_alike_whether_or_not_it_starts_its_line():
+    rng = Random(3)
+    pieces = ["a.", "r:b=>c.", "% note\n", "/* x */", "/* y\nz. */", "f(g, % why\nh).", "\n", "\n", "\n\n", " "]
+    for _ in range(300):
+        chosen = [piece + " " * (piece[-1] == ".") for piece in rng.choices(pieces, k=8)]
+        assert fuzzing.check_formatter("".join(chosen)) == fuzzing.check_formatter(" " + " ".join(chosen))
+
+
 def test_comments_anywhere():
     rng = Random(1)
     text = f"r : [] => p. s : f(a, [b, []], -c), ~(d), g(X) < h([{NAMES}]) -> e([{NAMES}], 'x'). t :=> u(v). w."
