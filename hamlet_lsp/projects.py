@@ -2,6 +2,7 @@
 
 import logging
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -115,7 +116,7 @@ def _analyse(root: Source, includes: Includes, tables: Tables, old: Project | No
             trouble = "include", f"no policy is in force: {error}", "mend the file, or the `hamlet.policy` setting"
     except Exception as error:  # a fault on one text must not silence the other files, or the next edit
         logger.exception("The analysis of %s failed", root.name)
-        analysis = analyze_source(Source(root.name, "", root.path))
+        analysis = replace(analyze_source(Source(root.name, "", root.path)), diagnostics=())
         trouble = "internal", f"these rules could not be analysed: {error!r}", "this is a bug in HAMLET; see its log"
     read.update(dict.fromkeys(analysis.program.missing))
     found = (

@@ -17,7 +17,9 @@ operator(features, pca). operator(classification, dt). operator(classification, 
 hyperparameter(knn, n_neighbors, randint). domain(knn, n_neighbors, [3, 20]).
 """
 COLUMNS = ColumnProfile("age", "numeric", 3, 50), ColumnProfile("phone number", "categorical", 0, 40)
+IDLE = ColumnProfile("id", "identifier", 0, 500), ColumnProfile("country", "constant", 0, 1)
 TABLES = {
+    "names.csv": TableProfile(500, IDLE, "churn", "classification", (("no", 300), ("yes", 200))),
     "churn.csv": TableProfile(500, COLUMNS, "churn", "classification", (("no", 300), ("yes", 200))),
     "plans.csv": TableProfile(600, COLUMNS, "plan", "classification", (("a", 200), ("b", 200), ("c", 200))),
     "prices.csv": TableProfile(500, COLUMNS, "price", "regression", ()),

@@ -71,7 +71,7 @@ def test_a_shipped_rule_is_shown_with_its_place():
 
 
 def test_an_option_is_shown_without_a_line_number():
-    [found] = analyse("", metric="acuracy").diagnostics
+    [found] = analyse("small.", metric="acuracy").diagnostics
     assert render(found).splitlines()[1:3] == ["  --> <command line>", '   | metric("acuracy").']
     assert found.help == "did you mean `accuracy`?" and not found.fixes
 
