@@ -14,6 +14,7 @@ from hamlet_core.syntax.diagnostic import Diagnostic
 from hamlet_core.syntax.source import Source, Span
 from hamlet_core.syntax.terms import name_of, parts
 from hamlet_lsp.documents import Key, Texts, key_of
+from hamlet_lsp.garbage import free_promptly
 from hamlet_lsp.includes import Includes
 from hamlet_lsp.tables import Answer, Tables
 
@@ -118,6 +119,7 @@ def _analyse(root: Source, includes: Includes, tables: Tables, old: Project | No
         logger.exception("The analysis of %s failed", root.name)
         analysis = replace(analyze_source(Source(root.name, "", root.path)), diagnostics=())
         trouble = "internal", f"these rules could not be analysed: {error!r}", "this is a bug in HAMLET; see its log"
+    free_promptly(analysis)
     read.update(dict.fromkeys(analysis.program.missing))
     found = (
         (Diagnostic(trouble[0], "error", trouble[1], Span(analysis.root, 0, 0), help=trouble[2]),) if trouble else ()

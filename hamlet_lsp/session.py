@@ -5,7 +5,6 @@ The stored trials are judged once typing pauses. Each second the same is done ag
 """
 
 import asyncio
-import gc
 import logging
 import sys
 from collections.abc import Callable, Coroutine
@@ -18,6 +17,7 @@ import psutil
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from hamlet_lsp import garbage
 from hamlet_lsp.children import Children
 from hamlet_lsp.client import Abilities, Settings
 from hamlet_lsp.documents import Disk, Key, Texts, path_of
@@ -34,9 +34,6 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 1.0
 _TYPING_PAUSE = 0.15
-# Objects that may pile up between collections, while the user types. It comes to several analyses.
-_GARBAGE = 20_000
-_GARBAGE_PER_RULE = 100
 
 logger = logging.getLogger(__name__)
 
@@ -111,12 +108,13 @@ class Session(LanguageServer):
 
     async def watch(self) -> None:
         """Notice changes on disk, and the editor's death, which pygls does not."""
-        editor = _process(self.process_id)
+        editor, paused = _process(self.process_id), 0.0
         while editor is None or _is_alive(editor):
             texts = self.texts
             await asyncio.sleep(_POLL_SECONDS)
-            if texts is self.texts and not self._round:  # a long analysis is no pause
-                _collect_garbage(_GARBAGE)
+            paused = paused + _POLL_SECONDS if texts is self.texts else 0.0
+            if paused and not self._round:  # a long analysis is no pause
+                garbage.collect_in_a_pause(paused)
             self.touch()
         sys.exit(1)
 
@@ -136,7 +134,7 @@ class Session(LanguageServer):
                 self._pause.cancel()
             self._pause = loop.call_later(_TYPING_PAUSE, lambda: self.spawn(self._rest()))
             rules = sum(len(project.analysis.program.rules) for project in self.world.projects.values())
-            loop.call_later(0.002, _collect_garbage, _GARBAGE + _GARBAGE_PER_RULE * rules)  # answers go first
+            loop.call_later(0.002, garbage.collect_while_typing, rules)  # answers go first
 
     def _advance(self, texts: Texts, folders: list[Path], search: bool) -> World:
         saved = self.world.includes.saved
@@ -151,12 +149,6 @@ class Session(LanguageServer):
         for project in self.world.projects.values():
             await self.results_of(project)
         self.tell(self.on_rest)
-
-
-def _collect_garbage(allowance: int) -> None:
-    """An old analysis is cyclic garbage. Left to itself, the collector would run in the middle of each new one."""
-    if gc.get_count()[0] > allowance:
-        gc.collect()
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -1,7 +1,6 @@
 """The server as a process: its two streams, and its end."""
 
 import asyncio
-import gc
 import logging
 import os
 import sys
@@ -12,6 +11,7 @@ from typing import NoReturn
 from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter, run_async
 
+from hamlet_lsp import garbage
 from hamlet_lsp.server import create_server
 from hamlet_lsp.session import Session
 
@@ -26,8 +26,7 @@ def serve() -> NoReturn:
     sys.setswitchinterval(0.001)  # how long a request waits for its turn beside a long analysis
     session = create_server()
     session.protocol.set_writer(StdoutWriter(os.fdopen(outgoing, "wb")))
-    gc.freeze()
-    gc.disable()  # the session collects between analyses
+    garbage.take_over()
     status: object = 1
     try:
         with suppress(BrokenPipeError, KeyboardInterrupt):

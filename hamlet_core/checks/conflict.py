@@ -1,7 +1,6 @@
 """`conflict`: rules that oppose each other, with nothing to say which wins."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -78,13 +77,14 @@ class _Standoffs:
         self.subject = subject
         self.stakes = stakes
         self.settler = Settler(subject)
-        self.front = cache(self._front)
+        self.fronts: dict[object, _Front] = {}
 
     def report(self, rule: Rule, arguments: list[Argument]) -> Diagnostic:
         claims = tuple([argument.claim for argument in arguments])
         rivals = tuple(map(self.subject.opposition.equals, arguments))
         may_face_itself = len(self.subject.framework.by_rule[rule]) > 1 or arguments[0] in rivals[0]
-        front = self.front(claims, rivals, rule if may_face_itself else None)
+        facing = claims, rivals, rule if may_face_itself else None
+        front = self.fronts.get(facing) or self.fronts.setdefault(facing, self._front(*facing))
         own_fix = self.settler.prefer(tuple(arguments)) if len(rivals[0]) <= MAX_RELATED else None
         fixes = tuple(filter(None, (own_fix, front.fix if front.fix != own_fix else None)))
         if fixes:

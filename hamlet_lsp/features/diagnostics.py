@@ -49,7 +49,7 @@ class Publisher:
         basis = [world.texts.documents, *(project.analysis for project in world.projects.values()), *advice]
         if basis == self._basis:
             return
-        self._basis = basis
+        basis, self._basis = self._basis, basis  # the old analyses are freed last, once the editor has its answer
         found = self._gather()
         for uri in {**self._sent, **found}:
             document = world.texts.documents.get(uri)

@@ -15,6 +15,7 @@ from hamlet_core.knowledge.vocabulary import LIFTED, VOCABULARY
 from hamlet_core.syntax.diagnostic import Edit
 from hamlet_core.syntax.terms import quote
 from hamlet_lsp.documents import key_of
+from hamlet_lsp.garbage import free_promptly
 from hamlet_lsp.outline import Found
 from hamlet_lsp.symbols import NAME, Symbol, is_shipped, mentions, occurrences, project_files, symbol_of
 from hamlet_lsp.view import View
@@ -57,7 +58,8 @@ async def rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
 def _analysis_after(view: View, edits: list[Edit]) -> Analysis:
     own = {key_of(source): source for source in view.analysis.program.sources}
     moved = [Edit(span._replace(source=own.get(key_of(span.source), span.source)), text) for span, text in edits]
-    return with_edits(view.analysis, moved)
+    free_promptly(analysis := with_edits(view.analysis, moved))
+    return analysis
 
 
 def _meaning(analysis: Analysis) -> object:

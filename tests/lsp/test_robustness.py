@@ -129,3 +129,18 @@ def test_an_editing_session_keeps_no_old_texts(conflict):
         session.outlines.of(session.texts.documents["untitled:kept"].source).at(0)
     gc.collect()
     assert sum(type(thing) is Source and thing.name == "untitled:kept" for thing in gc.get_objects()) == 1
+
+
+def test_an_old_analysis_is_freed_without_the_collector():
+    session, sizes = create_server(), []
+    text = mixed(500) + "wide :=> forbidden([features], classification). firm : reason0 -> sure. so : sure => -reason2."
+    gc.disable()
+    try:
+        for version in range(12):
+            session.texts = session.texts.with_text("untitled:freed", version, f"edit{version}.\n{text}")
+            session.world = projects.advance(session.world, Includes(session.texts, {}, None), session.tables)
+            sizes.append(len(gc.get_objects()))
+    finally:
+        gc.enable()
+    assert sizes[-1] - sizes[1] < 100
+    assert all(claim.arguments for claim in session.world.project("untitled:freed").analysis.framework.claims.values())
