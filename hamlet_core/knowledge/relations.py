@@ -27,6 +27,7 @@ class Table(NamedTuple):
     key: str | None = None
     time: str | None = None
     static: bool = False
+    columns: tuple[str, ...] | None = None  # the only ones that features may read; None for all
 
 
 class Link(NamedTuple):

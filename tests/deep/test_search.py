@@ -169,3 +169,24 @@ def test_the_estimator_joins_a_data_frame_to_the_files(shop, tables):
     assert not [name for name in fitted.model_.blueprint.names if "churned" in name]
     assert fitted.best_score_ == pytest.approx(search(shop).summary.score)
     assert fitted.score(X.drop(columns="churned"), X["churned"]) > 0.7
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_estimator_takes_no_path_back_to_rows_that_it_does_not_keep(shop, tables):
+    shop.with_name("regions.csv").write_text("region,tax\nnorth,1\nsouth,2\neast,3\nwest,5\n")
+    loop = 'table(regions, "regions.csv"). key(regions, "region"). link(main, "region", regions). static(regions).'
+    shop.write_text(shop.read_text() + ALWAYS + loop)
+    X, y = tables["customers"].drop(columns="churned"), tables["customers"]["churned"]
+    fitted = HamletClassifier(shop, trials=1).fit(X, y)
+    assert "regions.tax" in fitted.model_.blueprint.names and fitted.score(X, y) > 0.7
+
+
+def test_a_refit_reads_no_column_that_training_did_not(shop, hamletc, tables):
+    shop.with_name("orders.csv").write_text(tables["orders"].assign(churned=lambda t: t.index % 7).to_csv(index=False))
+    before = search(shop, ALWAYS).model.blueprint.names
+    customers = tables["customers"].rename(columns={"churned": "left"})
+    customers.assign(closed=customers["joined"].to_numpy()[::-1]).to_csv(main := shop.with_name("new.csv"), index=False)
+    tables["items"].assign(refund=lambda t: t["price"] ** 2).to_csv(shop.with_name("items.csv"), index=False)
+    new = shop.with_name("new.joblib")
+    assert hamletc("refit", shop.with_suffix(".joblib"), "--data", main, "--target", "left", "-o", new).status == 0
+    assert load(new).blueprint.names == before

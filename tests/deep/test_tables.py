@@ -6,6 +6,7 @@ import pytest
 
 from hamlet_core import DataError, analyze
 from hamlet_core.data.dataset import load_dataset
+from hamlet_core.data.folds import make_folds
 
 
 def dataset(rules, more="", **changed):
@@ -135,3 +136,11 @@ def test_a_table_saved_otherwise_gives_the_same_features(shop, tables, save):
     clean = dataset(shop)
     save(tables["orders"], shop.with_name("orders.csv"))
     assert dataset(shop).fingerprint == clean.fingerprint
+
+
+def test_a_row_that_was_entered_twice_is_never_scored_by_its_copy(shop, tables):
+    shop.write_text(shop.read_text().replace('validation(time("reviewed", 2)).', ""))
+    assert dataset(shop).copies is None
+    found = dataset(shop, customers=pd.concat([tables["customers"], tables["customers"].iloc[:50]]))
+    for train, test in make_folds(found, analyze(shop).settings).splits:
+        assert not set(train % 200) & set(test % 200)

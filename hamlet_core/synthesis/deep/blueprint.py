@@ -57,20 +57,31 @@ class Blueprint(NamedTuple):
 
     def keeping(self, features: Collection[Feature]) -> "Blueprint":
         """For these features alone. A fresh table need not have the columns that none of them reads."""
-        read = {(table, part.name) for f in features for table, part in self._parts(f, MAIN) if part.how == COLUMN}
+        read = {column for feature in features for column in self.columns_of(feature)}
         schemas = {
             name: schema | {"columns": {c: plan for c, plan in schema["columns"].items() if (name, c) in read}}
             for name, schema in self.schemas.items()
         }
         return Blueprint(self.relations, schemas, tuple(features))
 
+    def columns_of(self, feature: Feature) -> set[tuple[str, str]]:
+        """The columns whose values a feature reads, each after its table."""
+        return {(table, part.name) for table, part in self._parts(feature, MAIN) if part.how == COLUMN}
+
     def moved(self, paths: Mapping[str, Path]) -> Relations:
-        """The same relations, with some tables in other files."""
-        refuse_unknown(paths, self.relations)
+        """The same relations and columns, with some tables in other files. A column added since may hold anything."""
+        relations = self.relations
+        refuse_unknown(paths, relations)
         tables = (
-            t._replace(path=str(paths[t.name].resolve())) if t.name in paths else t for t in self.relations.tables
+            table._replace(
+                path=str(paths[table.name].resolve()) if table.name in paths else table.path,
+                columns=table.columns or self.schemas[table.name]["headers"],
+            )
+            for table in relations.tables
         )
-        return self.relations._replace(tables=tuple(tables))
+        # The target may have another name now, and its copies the old one.
+        ignored = {*relations.ignored, *([relations.target] if relations.target else [])}
+        return relations._replace(tables=tuple(tables), ignored=tuple(sorted(ignored)))
 
     def build(self, frame: pd.DataFrame, sources: Mapping[str, Any], warn: Warn) -> Floats:
         """The features of these rows. `sources` has a path or a frame for each table that is not to be training's."""
@@ -118,6 +129,8 @@ class _Fresh(dict[str, Rows]):
             for note in frame.attrs.get("notes", ()):
                 told(name, warn)(note)
             self[name] = read_again(schema, frame, told(name, warn))
+            if not len(frame):
+                told(name, warn)("It has no rows.")
         return self[name]
 
 

@@ -13,6 +13,7 @@ from hamlet_core.data.cells import Floats, Indices
 from hamlet_core.data.transform import LARGEST, Warn
 from hamlet_core.knowledge.primitives import PRIMITIVES
 from hamlet_core.knowledge.relations import MAIN, Relations
+from hamlet_core.synthesis.deep.clock import DAY, period_ends
 from hamlet_core.synthesis.deep.entities import blaming, own_values
 from hamlet_core.synthesis.deep.features import CLOCKED, Feature, Hop
 from hamlet_core.synthesis.deep.groups import Groups, Summary, portions, ranges
@@ -22,7 +23,6 @@ from hamlet_core.synthesis.deep.tables import Rows, Schema
 MOST_PAIRS = 10_000_000  # of a cutoff and a row, where running totals cannot serve
 _PAIRS_FOR_EACH_ROW = 50  # or so many, if that is more
 _CELLS_AT_ONCE = 2**25
-_DAY = 86_400
 _END_OF_TIME = np.finfo(np.float64).max
 _EXTREMES = {"time_since_last": "max", "time_since_first": "min"}
 _ZERO_IF_NONE = ("count", "sum", "distinct")
@@ -61,6 +61,7 @@ class Engine:
         self._pairs = Counter[Feature]()
         self._joins: dict[tuple[int, Rows, Rows], Join] = {}
         self._children, self._times, self._settled = cache(self._sort), cache(self._dawn), cache(self._settling)
+        self._own_times = cache(self._known)
 
     def compute(self, features: Sequence[Feature], rows: Indices) -> Floats:
         """A column for each feature, with NaN where it has no value."""
@@ -74,7 +75,7 @@ class Engine:
             values = found.pop(feature)
             if self.asked.times is not None and any(part.how in CLOCKED for part in feature.parts()):
                 values = (self.asked.times[rows] - values) / (
-                    _DAY if self.schemas[MAIN]["time"]["kind"] == "date" else 1
+                    DAY if self.schemas[MAIN]["time"]["kind"] == "date" else 1
                 )
             matrix[:, at] = values
         return matrix
@@ -85,7 +86,9 @@ class Engine:
         child, parent = child or self.tables[stated.child], parent or self.tables[stated.parent]
         if (link, child, parent) not in self._joins:
             key = next(table.key for table in self.relations.tables if table.name == stated.parent)
-            found = join(stated, child.keys[stated.column], parent.keys[str(key)], self.warn, training=training)
+            exact = self.schemas[stated.parent]["exact"]
+            columns = child.keys[stated.column], parent.keys[str(key)]
+            found = join(stated, *columns, self.warn, training=training, exact=exact)
             self._joins[link, child, parent] = found
         return self._joins[link, child, parent]
 
@@ -202,14 +205,13 @@ class Engine:
         rows = places % span if isinstance(by_time, slice) else by_time[places % span]
         return _Children(rows, bounds, places, times[by_time], span)
 
-    def _own_times(self, name: str) -> Floats:
+    def _known(self, name: str) -> Floats:
         """When each row became known: always, if there are no cutoffs or it is static, and never if it has no time."""
         table = self.tables[name]
         if table.times is None or not self.timed:
             return np.broadcast_to(-np.inf, table.size)
-        times = table.times
-        if self.schemas[name]["daily"]:  # an order dated today may have come after a review at ten
-            times = times + (times % _DAY == 0) * (_DAY - 1e-3)
+        period = self.schemas[name]["period"]
+        times = period_ends(table.times, period) if period else table.times
         return np.where(np.isnan(times), np.inf, times)
 
     def _dawn(self, name: str, came: int | None, seen: frozenset[str] = frozenset()) -> Floats:

@@ -54,18 +54,19 @@ def is_cut(link: Link, relations: Relations) -> bool:
     return is_named(link.child, link.column, relations.ignored) or is_named(link.parent, key or "", relations.ignored)
 
 
-def list_features(relations: Relations, schemas: Mapping[str, Schema]) -> Iterator[Feature]:
+def list_features(relations: Relations, schemas: Mapping[str, Schema], history: bool) -> Iterator[Feature]:
     """The main table's features: the shallow before the deep, and at each depth the plain before the elaborate.
 
     The order does not depend on `depth` or `max_features`, so each of those cuts the one list short.
+    `history` says that the main rows of training will be at hand in predicting, so that a path may return to them.
     """
-    lister = _Lister(relations, schemas)
+    lister = _Lister(relations, schemas, history)
     for depth in range(relations.depth + 1):
         yield from filter(lister.is_output, lister.features(MAIN, depth, None, True))
 
 
 class _Lister:
-    def __init__(self, relations: Relations, schemas: Mapping[str, Schema]) -> None:
+    def __init__(self, relations: Relations, schemas: Mapping[str, Schema], history: bool) -> None:
         self.relations, self.schemas = relations, schemas
         self.rank = {name: at for at, name in enumerate(PRIMITIVES)}
         require_primitives(relations.primitives)
@@ -73,6 +74,7 @@ class _Lister:
         self.rank |= {name: self.rank["last"] for name in PRIMITIVES if PRIMITIVES[name].function}
         self.allowed = sorted(map(tuple, relations.primitives), key=lambda pair: (self.rank[pair[0]], pair))
         self.now = schemas[MAIN]["time"]
+        self.may_return = history and self.now
         self.clock = self.now and self.now["name"] in schemas[MAIN]["columns"] and self.now["kind"]
         self.features = cache(self._features)
 
@@ -90,7 +92,7 @@ class _Lister:
         branches = []
         for at, link in enumerate(self.relations.links):
             # Without times, a training row would be among its own relatives, and a new row would not.
-            if link.parent == table and (link.child != MAIN or self.now):
+            if link.parent == table and (link.child != MAIN or self.may_return):
                 branches.append(self._aggregates(at, link, depth, top))
             if link.child == table and link.parent != MAIN and came != (at, True) and not is_cut(link, self.relations):
                 inherited = self.features(link.parent, depth - 1, (at, False), top)

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hamlet_core.data.cells import Indices, words
+from hamlet_core.data.cells import GAPS, Indices, Words, words
 from hamlet_core.data.names import listed
 from hamlet_core.data.transform import Warn
 from hamlet_core.errors import DataError
 from hamlet_core.knowledge.relations import MAIN, Link
 
-_WHOLE = re.compile(r"0*(\d+)(?:\.0+)?")
+_POINTED = re.compile(r"(-?\d+)[.,]0+")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d\d", re.IGNORECASE)
+_FEW_KEYS = 1000
 
 
 class Join(NamedTuple):
@@ -32,16 +33,17 @@ class Join(NamedTuple):
         return rows[self.children]
 
 
-def join(link: Link, child: pd.Series, parent: pd.Series, warn: Warn, *, training: bool) -> Join:
-    """Raises DataError where a key is ambiguous, or where training finds no match at all."""
+def join(link: Link, child: pd.Series, parent: pd.Series, warn: Warn, *, training: bool, exact: bool) -> Join:
+    """Raises DataError where a key is ambiguous, or where training finds no match. `exact` tells `07` from `7`."""
     if child.dtype == parent.dtype == np.int64:
         parents, keys = pd.factorize(parent)
         children, stated = keys.get_indexer(pd.Index(child)), np.ones(len(child), dtype=bool)
     else:
-        given, known = words(child), words(parent)
+        gaps = _gaps_among(parent)
+        given, known = key_words(child, gaps), key_words(parent, gaps)
         for table, column, texts in (link.child, child, given.texts), (link.parent, parent, known.texts):
             _refuse_rounded(f"{table}.{column.name}", texts)
-        children = np.append(_places(given.texts, known.texts), -1)[given.codes]
+        children = np.append(_places(given.texts, known.texts, exact), -1)[given.codes]
         parents, stated = known.codes, given.codes >= 0
     source, target = f'"{link.child}.{child.name}"', f'"{link.parent}.{parent.name}"'
     if link.parent != MAIN and (repeated := np.bincount(parents + 1)[1:] > 1).any():
@@ -55,29 +57,59 @@ def join(link: Link, child: pd.Series, parent: pd.Series, warn: Warn, *, trainin
         warn(f"N{message[1:]}, so that link adds nothing.")
     # Rows of other customers than those at hand are no fault.
     elif orphans.any() and (training or link.parent != MAIN):
-        count = int(orphans.sum())
-        rows = "1 row" if count == 1 else f"{count:,} rows"
-        warn(f"In {rows}, {source} has a value that {target} lacks: {_some(child, orphans)}.")
+        warn(f"In {_how_many(orphans)}, {source} has a value that {target} lacks: {_some(child, orphans)}.")
+    if (parents < 0).any():
+        warn(f"In {_how_many(parents < 0)}, the key {target} is missing, so nothing in `{link.child}` links there.")
     return Join(children, parents, orphans)
 
 
-def _places(given: list[str], known: list[str]) -> Indices:
-    """A spreadsheet saves `007` as `7`, and pandas saves it as `7.0` beside a gap."""
+def key_words(column: pd.Series, gaps: frozenset[str] = GAPS) -> Words:
+    """A key's distinct texts. pandas saves `7` as `7.0` beside a gap, and a table put together of two has both."""
+    found = words(column, gaps)
+    joined = "".join(found.texts)
+    if ".0" not in joined and ",0" not in joined:
+        return found
+    plain = [match[1] if (match := _POINTED.fullmatch(text)) else text for text in found.texts]
+    codes, texts = pd.factorize(np.array(plain, dtype=object))
+    return Words(np.append(codes, -1)[found.codes], texts.tolist())
+
+
+def padded_twins(column: pd.Series) -> list[str]:
+    """Two keys that differ only in their leading zeros, if there are any."""
+    seen: dict[str, str] = {}
+    for text in filter(str.isdecimal, key_words(column).texts) if column.dtype.kind == "O" else ():
+        if seen.setdefault(text.lstrip("0"), text) != text:
+            return [seen[text.lstrip("0")], text]
+    return []
+
+
+def _gaps_among(keys: pd.Series) -> frozenset[str]:
+    """Beside `EU` and `APAC`, `NA` is a place."""
+    if keys.dtype.kind != "O":
+        return GAPS
+    codes = all(text.isalpha() and text.isupper() for text in words(keys.head(_FEW_KEYS)).texts)
+    return GAPS - {"NA"} if codes and keys.isin(["NA"]).any() else GAPS
+
+
+def _places(given: list[str], known: list[str], exact: bool) -> Indices:
+    """A spreadsheet saves `007` as `7`."""
     places = pd.Index(known, dtype=object).get_indexer(pd.Index(given, dtype=object))
-    lost = [(at, match[1]) for at in np.flatnonzero(places < 0).tolist() if (match := _WHOLE.fullmatch(given[at]))]
-    if lost:
+    if not exact and (lost := [at for at in np.flatnonzero(places < 0).tolist() if given[at].isdecimal()]):
         numbered: dict[str, int] = {}
-        for at, match in enumerate(map(_WHOLE.fullmatch, known)):
-            if match:
-                numbered[match[1]] = -1 if match[1] in numbered else at
-        places[[at for at, _ in lost]] = [numbered.get(number, -1) for _, number in lost]
+        for at, number in enumerate(text.lstrip("0") for text in known):
+            numbered[number] = -1 if number in numbered else at
+        places[lost] = [numbered.get(given[at].lstrip("0"), -1) for at in lost]
     return places
 
 
 def _refuse_rounded(name: str, texts: list[str]) -> None:
-    if rounded := next(filter(_ROUNDED.fullmatch, texts[:1000]), None):
+    if rounded := next(filter(_ROUNDED.fullmatch, texts[:_FEW_KEYS]), None):
         raise DataError(f'the key "{name}" holds "{rounded}", a long number that was rounded; save the keys as text')
 
 
 def _some(column: pd.Series, rows: NDArray[np.bool_]) -> str:
-    return listed(words(column[rows]).texts, 3)
+    return listed(words(column[rows], frozenset()).texts, 3)
+
+
+def _how_many(rows: NDArray[np.bool_]) -> str:
+    return "1 row" if rows.sum() == 1 else f"{rows.sum():,} rows"

@@ -17,7 +17,7 @@ _MODULES = (
     "data/columns",
     *(
         f"synthesis/deep/{name}"
-        for name in ("tables", "joins", "features", "groups", "entities", "engine", "blueprint")
+        for name in ("clock", "joins", "tables", "features", "groups", "entities", "engine", "blueprint")
     ),
 )
 

@@ -21,13 +21,15 @@ from hamlet_core.knowledge.headers import matching, name_key
 from hamlet_core.knowledge.profile import ColumnKind
 from hamlet_core.knowledge.relations import MAIN, Relations, Table
 from hamlet_core.syntax.spelling import Speller
+from hamlet_core.synthesis.deep.clock import has_zone, period_of
+from hamlet_core.synthesis.deep.joins import key_words, padded_twins
 
 _MOST_LEVELS = 8  # of one column get an indicator
 _GLANCE = 1000  # rows
 
 # How a table was read in training, as plain data. "columns" has a plan for each column that may become a feature,
-# "time" one for the time column, and "keys" the header of each key by its name in the rules. "daily" says that the
-# times are dates with no time of day.
+# "time" one for the time column, and "keys" the header of each key by its name in the rules. "period" and "zoned" are
+# what `clock` found of the times, and "exact" says that leading zeros tell the table's keys apart.
 Schema = dict[str, Any]
 
 
@@ -80,7 +82,7 @@ def survey_table(table: Table, frame: pd.DataFrame, relations: Relations, warn: 
     plans: dict[str, dict[str, Any]] = {}
     cells: dict[str, Floats | Words] = {}
     for name in headers:
-        if is_named(table.name, name, hidden) or name == own_key:
+        if is_named(table.name, name, hidden) or name == own_key or not _is_offered(table, name):
             continue
         if name in linking:
             plans[name] = {"kind": "key"}
@@ -96,7 +98,9 @@ def survey_table(table: Table, frame: pd.DataFrame, relations: Relations, warn: 
     schema: Schema = {"columns": plans, "time": time and _plan(time), "keys": keys, "headers": headers}
     schema["marks"] = {separator: mark} if separator and mark else {}
     times = _finite(time.cells) if time and isinstance(time.cells, Parsed) else None
-    schema["daily"] = times is not None and schema["time"]["kind"] == "date" and not (times % 86_400 > 0).any()
+    dated = (frame[schema["time"]["name"]], times) if times is not None and schema["time"]["kind"] == "date" else None
+    schema["period"], schema["zoned"] = dated and period_of(*dated), dated and has_zone(*dated)
+    schema["exact"] = own_key is not None and _judge_key(table, frame[own_key], table.key in keys, warn)
     return schema, Rows(len(frame), cells, {name: frame[header] for name, header in keys.items()}, times)
 
 
@@ -113,13 +117,37 @@ def read_again(schema: Schema, frame: pd.DataFrame, warn: Warn) -> Rows:
         for name, plan in schema["columns"].items()
     }
     keys = {name: found[header] for name, header in schema["keys"].items()}
-    return Rows(len(frame), cells, keys, numeric[time["name"]] if time else None)
+    times = numeric[time["name"]] if time else None
+    if (
+        times is not None
+        and not np.isnan(times).all()
+        and has_zone(found[time["name"]], times) != bool(schema["zoned"])
+    ):
+        change = "no time zone here, and had one" if schema["zoned"] else "a time zone here, and had none"
+        warn(f'Column "{time["name"]}" has {change} in training; times without one count as UTC.')
+    return Rows(len(frame), cells, keys, times)
 
 
 def needed_columns(schema: Mapping[str, Any]) -> list[str]:
     """The columns that a fresh table must have."""
     time = [schema["time"]["name"]] if schema["time"] else []
     return list(dict.fromkeys([*schema["keys"].values(), *time, *schema["columns"]]))
+
+
+def _is_offered(table: Table, header: str) -> bool:
+    return table.columns is None or bool(matching(header, table.columns))
+
+
+def _judge_key(table: Table, key: pd.Series, is_linked: bool, warn: Warn) -> bool:
+    """Whether `07` and `7` are two keys of the main table. Of those, a batch to predict for may show only one."""
+    if table.name == MAIN and is_linked and (twins := padded_twins(key)):
+        warn(f'The key "{key.name}" holds both {listed(twins)}; they count as different keys.')
+        return True
+    if table.name != MAIN and not is_linked and pd.Index(key).has_duplicates:
+        found = key_words(key)
+        if twice := [found.texts[at] for at in np.flatnonzero(found.counts() > 1)]:
+            warn(f'The key "{key.name}" repeats {listed(twice, 3)}; each of those rows counts.')
+    return False
 
 
 def _find_named(table: str, headers: list[str], named: list[str], warn: Warn) -> None:
@@ -199,7 +227,7 @@ def _key_words(column: pd.Series) -> Floats | Words:
     """Whole numbers need no spelling in order to be told apart."""
     if column.dtype == np.int64 and column.abs().max() < 2**53:
         return column.to_numpy(np.float64)
-    return words(column)
+    return key_words(column)
 
 
 def _finite(cells: Parsed | Words) -> Floats:

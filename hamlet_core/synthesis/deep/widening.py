@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hamlet_core.data.cells import Floats, Parsed
 from hamlet_core.data.columns import Column
+from hamlet_core.data.copies import find_copies
 from hamlet_core.data.leaks import giveaways
 from hamlet_core.data.names import listed
 from hamlet_core.data.survey import Survey
@@ -25,6 +27,8 @@ from hamlet_core.synthesis.deep.tables import frame_of, is_named, keys_of
 
 if TYPE_CHECKING:
     from hamlet_core.data.dataset import Dataset
+
+_COMPARED = 32  # deep features that rows must share to be copies
 
 
 class Deep(NamedTuple):
@@ -55,7 +59,8 @@ def widened(dataset: "Dataset", survey: Survey, relations: Relations, from_file:
         frame, rows = survey.frame, None
     if not from_file:
         relations = relations._replace(tables=(main._replace(path=None), *relations.tables[1:]))
-    blueprint, matrix = synthesise(relations, frame, {}, warnings.append, rows, set(dataset.encoding.feature_names))
+    present = set(dataset.encoding.feature_names)
+    blueprint, matrix = synthesise(relations, frame, {}, warnings.append, rows, present, history=from_file)
     digests: dict[bytes, int] = {}
     for at, column in enumerate(matrix.T):
         known = column[~np.isnan(column)]
@@ -69,12 +74,20 @@ def widened(dataset: "Dataset", survey: Survey, relations: Relations, from_file:
         dataset.X.shape[1], blueprint.names, tuple(len(feature.path) for feature in blueprint.features), tuple(ranks)
     )
     fingerprint = hashlib.sha256(json.dumps([dataset.fingerprint, layout]).encode() + b"".join(digests))
+    X = np.concatenate([dataset.X, matrix], axis=1, out=np.empty((len(matrix), layout.own + len(ranks))))
+    copies, notes = dataset.copies, list(_notes(blueprint))
+    # Rows that the main table cannot tell apart may have different relatives, so copies are looked for only now.
+    if relations.links and dataset.groups is None and dataset.times is None:
+        compared = X[:, : layout.own + _COMPARED].T
+        copies = find_copies([_column("", values, len(pd.unique(values))) for values in compared], dataset.y)
+        notes += [] if copies is None else ["Rows that are equal in their deep features too stay in one fold."]
     return replace(
         dataset,
-        X=np.concatenate([dataset.X, matrix], axis=1, out=np.empty((len(matrix), layout.own + len(ranks)))),
+        X=X,
+        copies=copies,
         deep=Deep(blueprint, layout, dataset.fingerprint),
         fingerprint=fingerprint.hexdigest(),
-        notes=(*dataset.notes, *_notes(blueprint)),
+        notes=(*dataset.notes, *notes),
         warnings=(*dataset.warnings, *warnings, *_leaks(blueprint, matrix, survey)),
     )
 
@@ -94,12 +107,12 @@ def _notes(blueprint: Blueprint) -> Iterator[str]:
             yield f'The link from "{link.child}.{link.column}" is ignored, so it is not followed to `{link.parent}`.'
 
 
+def _column(name: str, values: Floats, distinct: int = 0) -> Column:
+    return Column(ColumnProfile(name, "numeric", 0, distinct), Parsed(values, np.zeros(len(values), dtype=bool)))
+
+
 def _leaks(blueprint: Blueprint, matrix: Floats, survey: Survey) -> Iterator[str]:
-    readable = np.zeros(len(matrix), dtype=bool)
-    columns = [
-        Column(ColumnProfile(name, "numeric", 0, 0), Parsed(values, readable))
-        for name, values in zip(blueprint.names, matrix.T, strict=True)
-    ]
+    columns = [_column(name, values) for name, values in zip(blueprint.names, matrix.T, strict=True)]
     if names := giveaways(columns, survey.target):
         yield (
             f"A deep feature alone predicts the target almost perfectly, so it may give it away (a leak): "
