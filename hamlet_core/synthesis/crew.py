@@ -1,10 +1,10 @@
 """Handing batches of tasks to the workers, for as long as the budget lasts."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
-from itertools import islice
 from threading import Event
 from typing import Any, TypeVar
 
@@ -33,16 +33,19 @@ class Crew:
         """Whether the time is up, or the user has had enough."""
         return self.stop.is_set() or time.time() > self.due
 
-    def run(self, function: Callable[[Any, T], R], tasks: Mapping[K, T]) -> dict[K, R | Failure]:
-        """The result of each task that ended in time."""
-        waiting = iter(tasks)
+    def run(self, function: Callable[[Any, T], R], tasks: Mapping[K, T], share: float = 1.0) -> dict[K, R | Failure]:
+        """The result of each task that ended in time. They begin in order, within this share of the time left."""
+        waiting, last_start = deque(tasks), time.time() + share * (self.due - time.time())
         flying: dict[Future[R], K] = {}
         results: dict[K, R | Failure] = {}
-        while len(results) < len(tasks) and not self.must_end:
-            for key in islice(waiting, self.pool.size + self.pool.backlog - len(flying)):
+        while (waiting or flying) and not self.must_end:
+            while waiting and len(flying) < self.pool.size + self.pool.backlog:
+                key = waiting.popleft()
                 flying[self.pool.submit(function, tasks[key], self.limit)] = key
             for future in wait(flying, _TICK, FIRST_COMPLETED).done:
                 results[flying.pop(future)] = self._result(future)
+            if time.time() > last_start:
+                waiting.clear()
             self.on_tick()
         return results
 

@@ -69,7 +69,8 @@ def synthesize(
         leaves = list(root.pipelines())
         within = f", within {seconds:g} s" if seconds else ""
         growing = Remark("plan", f"Growing up to {counted(len(leaves), 'pipeline')}{within}.")
-        for remark in (*data_summary(analysis, dataset, folds.description), growing, *data_cautions(analysis, dataset)):
+        scoring = folds.description.replace("kept for the estimate", "left aside, as in a search")
+        for remark in (*data_summary(analysis, dataset, scoring), growing, *data_cautions(analysis, dataset)):
             tell(remark)
 
         def report() -> None:
@@ -80,9 +81,8 @@ def synthesize(
         due = max(started + seconds, time.time() + seconds / 2) if seconds else inf
         crew = Crew(pool, due, max(1.0, seconds / 2) if seconds else _HANG, stop, report)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"), redirect_stdout(sys.stderr):
-            grow(root, problem.builder, crew)
-            is_whole = not any(node.state == "open" for node in root.pipelines())
-            ending: Ending = "complete" if is_whole else "interrupted" if stop.is_set() else "time"
+            grow(root, problem.builder, shape, crew)
+            ending: Ending = "complete" if not root.is_growing else "interrupted" if stop.is_set() else "time"
             scored = [node for node in root.pipelines() if node.outcome and node.status is Status.ACCEPTED]
             crew.due -= _refit_seconds(analysis, scored, len(folds.splits))
             refine(analysis, scored, shape, crew, trials, data_conditions)

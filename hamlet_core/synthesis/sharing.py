@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.sparse import issparse
 
 from hamlet_core.files import write_bytes
 from hamlet_core.search.evaluation import Problem, reason_for
@@ -22,7 +23,6 @@ from hamlet_core.search.preconditions import Need, Verdict, column_names, judge
 from hamlet_core.space.configuration import Stage
 
 _MOST_NAMES = 6
-_SPARE_BYTES = 2**29  # of the disk. With less left, a prefix is fitted again when it is needed
 
 
 class Failure(NamedTuple):
@@ -42,9 +42,9 @@ class Columns(NamedTuple):
 class Shelf(UserDict[str, Prefix]):
     """The prefixes of one fold, as files. Memory then holds one for each worker, however wide the tree."""
 
-    def __init__(self, folder: Path, fold: int, rows: Literal["training", "test"] = "training") -> None:
+    def __init__(self, folder: Path, name: str, spare: int) -> None:
         super().__init__()
-        self._folder, self._name = folder, f"{rows}-{fold}"
+        self._folder, self._name, self._spare = folder, name, spare
 
     def __contains__(self, key: object) -> bool:
         return self._path(str(key)).exists()
@@ -57,7 +57,7 @@ class Shelf(UserDict[str, Prefix]):
 
     def __setitem__(self, key: str, prefix: Prefix) -> None:
         content = pickle.dumps(prefix, pickle.HIGHEST_PROTOCOL)
-        if shutil.disk_usage(self._folder).free > len(content) + _SPARE_BYTES:
+        if shutil.disk_usage(self._folder).free > len(content) + self._spare:
             write_bytes(self._path(key), content)
 
     def _path(self, key: str) -> Path:
@@ -69,22 +69,27 @@ class SharedProblem(Problem):
     """Every pipeline is scored on every fold, so there are no samples to race on."""
 
     folder: Path = field(kw_only=True)
+    spare: int = field(kw_only=True)  # bytes of its disk to leave free. A prefix with no room is fitted again
     names: Sequence[str] = field(kw_only=True)  # of the columns
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.samples.clear()
 
+    def shelf(self, fold: int, rows: Literal["training", "test"] = "training") -> Shelf:
+        """What the prefixes make of some rows of one fold."""
+        return Shelf(self.folder, f"{rows}-{fold}", self.spare)
+
     @contextmanager
     def prefixes(self, rung: int) -> Iterator[MutableMapping[str, Prefix]]:
         """The tree's prefixes are on the shelf. Those that tuning tries come and go in memory."""
         with super().prefixes(rung) as recent:
-            yield ChainMap({} if recent is None else recent, Shelf(self.folder, rung))
+            yield ChainMap({} if recent is None else recent, self.shelf(rung))
 
     def predict(self, fitted: Fitted, rung: int) -> Array:
         """The test rows have been through the tree's prefixes too, so only the model is left."""
-        tested = Shelf(self.folder, rung, "test").get(self.builder.key(fitted.configuration.stages[:-1]))
-        if tested is None:
+        tested = self.shelf(rung, "test").get(self.builder.key(fitted.configuration.stages[:-1]))
+        if tested is None or issparse(tested.X):  # a sparse matrix cannot be cut into batches
             return super().predict(fitted, rung)
         return np.asarray(outputs(fitted.pipeline[-1], tested.X, self.objective.classes))
 
@@ -92,7 +97,7 @@ class SharedProblem(Problem):
 def shared(problem: Problem, folder: Path, names: Sequence[str]) -> SharedProblem:
     """The same problem, with a shelf in this folder."""
     given = {part.name: getattr(problem, part.name) for part in fields(problem) if part.init}
-    return SharedProblem(**given, folder=folder, names=names)
+    return SharedProblem(**given, folder=folder, spare=shutil.disk_usage(folder).free // 2, names=names)
 
 
 def extend(problem: SharedProblem, stages: Sequence[Stage]) -> Columns | Failure:
@@ -100,7 +105,7 @@ def extend(problem: SharedProblem, stages: Sequence[Stage]) -> Columns | Failure
     try:
         for fold, (train, _) in enumerate(problem.splits):
             with warnings.catch_warnings(action="ignore"):
-                prefix = problem.builder.prefix(stages, problem.X[train], problem.y[train], Shelf(problem.folder, fold))
+                prefix = problem.builder.prefix(stages, problem.X[train], problem.y[train], problem.shelf(fold))
                 _carry_test_rows(problem, problem.builder.active(stages), prefix, fold)
         count = prefix.X.shape[1]
         return Columns(count, (column_names(prefix, problem.names) or ()) if count <= _MOST_NAMES else ())
@@ -109,7 +114,7 @@ def extend(problem: SharedProblem, stages: Sequence[Stage]) -> Columns | Failure
 
 
 def _carry_test_rows(problem: SharedProblem, active: Sequence[Stage], prefix: Prefix, fold: int) -> None:
-    shelf, key = Shelf(problem.folder, fold, "test"), problem.builder.key
+    shelf, key = problem.shelf(fold, "test"), problem.builder.key
     if active and key(active) not in shelf:
         before = shelf.get(key(active[:-1]))
         X, steps = (before.X, prefix.steps[-1:]) if before else (problem.X[problem.splits[fold][1]], prefix.steps)

@@ -51,7 +51,7 @@ class Node:
     state: State = "open"
     status: Status = Status.ACCEPTED
     objections: list[Objection] = field(default_factory=list)
-    asked: dict[Claim, Condition] = field(default_factory=dict)  # of the data that reaches its operator
+    asked: dict[Claim, Condition] = field(default_factory=dict)  # of the data that reaches it, until answered
     columns: int = 0  # of the data that leaves it
     names: Sequence[str] = ()  # of those columns, where they are few and known
     outcome: Outcome | None = None
@@ -66,6 +66,11 @@ class Node:
     def score(self) -> float | None:
         """The mean over the folds."""
         return mean_score(self.outcome.folds) if self.outcome else None
+
+    @property
+    def is_growing(self) -> bool:
+        """Whether one of its pipelines has not been reached."""
+        return any(node.state == "open" for node in self.pipelines())
 
     def walk(self) -> Iterator["Node"]:
         """It and all below it, parents first."""

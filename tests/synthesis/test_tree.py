@@ -2,6 +2,7 @@ from collections import Counter
 from itertools import product
 from random import Random
 from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,9 @@ from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures
 
 from hamlet_core import HamletError, Status, analyze, synthesize
 from hamlet_core.data.folds import make_folds
+from hamlet_core.search.evaluation import Job, evaluate
+from hamlet_core.search.pool import InlinePool
+from hamlet_core.search.preparation import make_problem
 from hamlet_core.search.traits import Shape
 from hamlet_core.synthesis.tree import sprout
 from tests.compiler import oracle, theories
@@ -162,3 +166,43 @@ def test_a_stop_keeps_what_is_scored(rules):
 def test_a_huge_tree_is_refused(grown):
     with pytest.raises(HamletError, match="over 20,000 branches"):
         grown("scaling " * 12 + "knn")
+
+
+def test_each_pipeline_scores_as_in_a_search(rules):
+    more = """operator(scaling, oversampling). operator(scaling, class_weights). operator(features, leaves).
+        implementation(leaves, "sklearn.ensemble.RandomTreesEmbedding"). only([knn])."""
+    analysis = analyze(rules(more), plan=["scaling", "features", "knn"], metric="neg_log_loss")
+    result = synthesize(analysis, jobs=0)
+    problem = make_problem(analysis, result.dataset, make_folds(result.dataset, analysis.settings), result.builder)
+    assert len(result.pipelines) == 15
+    for node in result.pipelines:  # `leaves` gives a sparse matrix
+        assert node.outcome.folds == pytest.approx(evaluate(problem, Job(node.configuration)).folds)
+
+
+@pytest.fixture
+def slow_tasks(monkeypatch):
+    """Each task takes a second on the crew's clock."""
+    clock, submit = SimpleNamespace(passed=0), InlinePool.submit
+
+    def ticking(*arguments):
+        clock.passed += 1
+        return submit(*arguments)
+
+    monkeypatch.setattr(InlinePool, "submit", ticking)
+    for module in "crew", "run":
+        monkeypatch.setattr(f"hamlet_core.synthesis.{module}.time", SimpleNamespace(time=lambda: 1 + clock.passed))
+    return clock
+
+
+def test_too_little_time_for_the_prefixes_still_gives_a_model_of_each_algorithm(grown, slow_tasks):
+    result = grown("scaling scaling scaling features classification", budget=20)  # there are 45 prefixes
+    assert result.ending == "time" and slow_tasks.passed <= 21
+    assert {node.label for node in result.pipelines if node.outcome} == {"lda", "knn"}
+
+
+def test_what_had_to_wait_is_grown_later_and_nothing_twice(grown, slow_tasks):
+    plan, more = "scaling scaling features lda", "requires(features, min_features(2)). requires(pca, non_negative)."
+    ample = grown(plan, more, budget=10_000)
+    needed, slow_tasks.passed = slow_tasks.passed, 0
+    assert grown(plan, more, budget=needed).as_json() == ample.as_json()
+    assert slow_tasks.passed == needed
