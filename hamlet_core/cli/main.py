@@ -77,7 +77,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         description="AutoML that a data scientist can argue with.",
         epilog="example: hamletc init churn.csv --target churn && hamletc run churn.hamlet",
     )
-    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.add_argument("-V", "--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     asked = argv[0] if argv and argv[0] in COMMANDS else None
     for name in [asked] if asked else COMMANDS:

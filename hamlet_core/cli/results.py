@@ -15,7 +15,7 @@ from hamlet_core.search.leaderboard import comparable_runs, open_store
 def load_results(args: argparse.Namespace) -> Analysis:
     """Rules depend on the table's task and facts. So a file that names no table is given the latest run's."""
     if args.data or args.target is not None:
-        return load(args)
+        return load(args, brief=True)
     analysis = analyze_file(args.file, args)
     with open_store(analysis) as store:
         runs = store.runs()
@@ -29,7 +29,7 @@ def load_results(args: argparse.Namespace) -> Analysis:
             args.data, args.target = Path(table), target
         elif runs[-1] not in comparable_runs(analysis):
             print(f"note: The latest run was given {options}; add that to use its trials.", file=sys.stderr)
-    return load(args)
+    return load(args, brief=True)
 
 
 def as_latest_run(analysis: Analysis, args: argparse.Namespace) -> Analysis:

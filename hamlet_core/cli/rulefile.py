@@ -7,6 +7,8 @@ from typing import Any
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.api import analyze
+from hamlet_core.checks.conflict import without_mirrors
+from hamlet_core.cli.excerpt import visible
 from hamlet_core.cli.messages import print_diagnostics
 from hamlet_core.errors import HamletError
 
@@ -35,10 +37,19 @@ def report(analysis: Analysis) -> None:
     print_diagnostics([d for d in analysis.diagnostics if d.severity != "hint"], sys.stderr)
 
 
-def load(args: argparse.Namespace, **overrides: Any) -> Analysis:
-    """The analysis of the command's rule file. Reports its errors and warnings, and stops at errors."""
+def load(args: argparse.Namespace, *, brief: bool = False, **overrides: Any) -> Analysis:
+    """The analysis of the command's rule file. Stops at errors; `brief` gives all warnings one line."""
     analysis = analyze_file(args.file, args, **overrides)
-    report(analysis)
+    if brief and analysis.ok:
+        _mention_warnings(analysis)
+    else:
+        report(analysis)
     if not analysis.ok:
         raise HamletError(f"cannot go on until the errors in {args.file} are mended")
     return analysis
+
+
+def _mention_warnings(analysis: Analysis) -> None:
+    if found := [d for d in without_mirrors(analysis.diagnostics) if d.severity == "warning"]:
+        more = f" (and {len(found) - 1:,} more)" if found[1:] else ""
+        print(f"warning[{found[0].code}]: {visible(found[0].message)}{more}; see `hamletc check`\n", file=sys.stderr)
