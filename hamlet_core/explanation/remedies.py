@@ -123,7 +123,8 @@ def _prefer(analysis: Analysis, blocker: Blocker) -> list[_Change]:
     for loser in _resting_on(blocker.argument):
         beatable = sorted(rule.title for rule, _ in loser.last if rule.origin is not Origin.POLICY)
         rivals = (a for claim in framework.rivals.get(loser.claim, ()) for a in claim.arguments)
-        for winner in islice(rivals, _MAX_SEARCHED if beatable else 0):
+        # The user's own rival before a shipped one that says the same: theirs is the dispute that they can see.
+        for winner in sorted(islice(rivals, _MAX_SEARCHED if beatable else 0), key=lambda a: -a.stated_by.origin):
             labels = sorted({rule.title for rule, _ in winner.last})
             is_sound = all(premise.status is not Status.DEFEATED for premise in winner.derivation.premises)
             if not labels or beatable[0] in labels or not is_sound or framework.undercutting(winner):

@@ -284,3 +284,11 @@ def test_an_undecided_rule_shows_a_doubted_premise_beside_its_rival():
 def test_a_query_gets_no_far_fetched_suggestion(query, advice):
     with pytest.raises(HamletError, match=advice):
         analyze('use("hamlet:standard").').explain(query)
+
+
+def test_the_users_own_rival_is_preferred_before_a_shipped_one():
+    rules = """use("hamlet:standard").
+    scale :=> mandatory([normalization], classification).
+    units :=> forbidden([normalization], knn)."""
+    remedy = analyze(rules).explain("pipeline([imputation, normalization], knn)").remedies[0]
+    assert [edit.text.strip() for edit in remedy.fix.edits] == ["sup(scale, units)."]
