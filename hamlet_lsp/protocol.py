@@ -1,5 +1,6 @@
 """pygls's protocol, made fit for a long session on large files."""
 
+import json
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, cast
 
@@ -28,8 +29,11 @@ class Protocol(LanguageServerProtocol):
         super().handle_message(message)
 
     def notify_plainly(self, method: str, params: Json) -> None:
-        """Send a notification whose parameters are JSON already."""
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+        """Send a notification whose parameters are JSON already. pygls would look for cycles in each part of it."""
+        assert self.writer
+        message = {"jsonrpc": self.VERSION, "method": method, "params": params}
+        body = json.dumps(message, separators=(",", ":"), check_circular=False).encode()
+        self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
     def _send_response(self, msg_id: MsgId, result: Any = None, error: types.ResponseError | None = None) -> None:
         self._send_data({"jsonrpc": self.VERSION, "id": msg_id} | ({"error": error} if error else {"result": result}))

@@ -74,6 +74,8 @@ class Argument:
     @property
     def derivation(self) -> Derivation:
         """The first derivation whose premises stand best."""
+        if len(self.derivations) == 1:
+            return self.derivations[0]
         return max(self.derivations, key=lambda d: min((p.status for p in d.premises), default=Status.ACCEPTED))
 
     @property

@@ -1,6 +1,5 @@
 """Who defeats whom, and the labels that follow."""
 
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import cached_property
 from operator import attrgetter
@@ -8,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from hamlet_core.argumentation.arguments import Argument, Claim, Derivation
 from hamlet_core.argumentation.grounded import Support, label
-from hamlet_core.argumentation.preferences import Ordering, Preferences
+from hamlet_core.argumentation.preferences import Ordering, Preferences, Strengths
 from hamlet_core.argumentation.status import Status
 from hamlet_core.knowledge.rules import Rule
 from hamlet_core.syntax.terms import NEGATION, Compound, Term
@@ -18,6 +17,9 @@ DefeatKind = Literal["rebut", "one-way", "undercut", "assumption"]
 _ALWAYS = "always"  # the node of all that nothing disputes
 _FIRM, _UNRANKED = -1, -2  # in place of a strength: nothing rebuts it; only one-way conflicts do
 _status = attrgetter("status")
+
+# Some strengths among a claim's arguments: the lowest, the highest, and a bit for each from the lowest up.
+_Part = tuple[Claim, int, int, int]
 
 
 class Defeat(NamedTuple):
@@ -70,22 +72,27 @@ class Framework:
 
         Many rules against many give a quadratic number in all, so take only what is needed.
         """
-        for claim in self.undercutting(argument):
-            yield from (Defeat(attacker, "undercut") for attacker in claim.arguments)
-        for assumed in dict.fromkeys(term for way in argument.derivations for term in way.assumed):
-            if assumed in self.claims:
-                yield from (Defeat(attacker, "assumption") for attacker in self.claims[assumed].arguments)
-        if not argument.last:
-            return
-        for claim in self.one_way.get(argument.claim, ()):
-            yield from (Defeat(attacker, "one-way") for attacker in claim.arguments)
-        for claim in self.rivals.get(argument.claim, ()):
+        assumed = dict.fromkeys(term for way in argument.derivations for term in way.assumed)
+        for claim, kind in self.outright(argument, assumed):
+            yield from (Defeat(attacker, kind) for attacker in claim.arguments)
+        for claim in self.rivals.get(argument.claim, ()) if argument.last else ():
             yield from (Defeat(a, "rebut") for a in claim.arguments if not self.ordering.is_weaker(a, argument))
+
+    def outright(self, argument: Argument, assumed: Iterable[Term]) -> Iterator[tuple[Claim, DefeatKind]]:
+        """The claims that defeat an argument with these assumptions, whatever the preferences."""
+        for claim in self.undercutting(argument) if self.undercutters else ():
+            yield claim, "undercut"
+        for term in assumed:
+            if term in self.claims:
+                yield self.claims[term], "assumption"
+        for claim in self.one_way.get(argument.claim, ()) if argument.last else ():
+            yield claim, "one-way"
 
     def undercutting(self, argument: Argument) -> list[Claim]:
         """The claims that the argument's top rule does not apply."""
         logic = argument.rule.logic
-        return self.undercutters.get(logic.label or "", []) if logic.kind is Kind.DEFEASIBLE else []
+        found = self.undercutters.get(logic.label or "")
+        return found if found and logic.kind is Kind.DEFEASIBLE else []
 
     def _find_conflicts(self, conflicts: Iterable[tuple[Term, Term]], declared: dict[tuple[Term, Term], None]) -> None:
         claims = self.claims
@@ -120,7 +127,7 @@ class Labeller:
         self.ordering = ordering
         self.supports: list[Support[Hashable]] = [(_ALWAYS, (), ())]
         self.nodes: dict[Hashable, Hashable] = {}  # for each argument, claim or set of attackers seen so far
-        self.by_strength: dict[Claim, tuple[int, dict[int, list[Argument]]]] = {}
+        self.by_strength: dict[Claim, Strengths] = {}
         self.disputed = self._disputed()
         self._build()
         self.labels = label(self.supports)
@@ -153,7 +160,8 @@ class Labeller:
             nodes[argument] = kinds.setdefault((claim, rank, undercutters, tuple(argument.derivations)), argument)
         for (claim, rank, undercutters, derivations), argument in kinds.items():
             against = [] if rank == _FIRM else self._opposition(claim, rank)
-            against += map(self.node, undercutters)
+            if undercutters:
+                against += map(self.node, undercutters)
             for premises, assumed in derivations:
                 needs = [node for node in map(self.node, premises) if node is not _ALWAYS] if premises else ()
                 refuting = [self.node(framework.claims[t]) for t in assumed if t in framework.claims] if assumed else []
@@ -176,6 +184,8 @@ class Labeller:
         return dict.fromkeys(found)
 
     def _any_argument(self, key: Hashable, arguments: list[Argument]) -> Hashable:
+        if len(arguments) == 1:  # most claims
+            return self.nodes.setdefault(key, self.nodes.get(arguments[0], _ALWAYS))
         return self._any_of(key, {self.nodes.get(argument, _ALWAYS) for argument in arguments})
 
     def _any_of(self, key: Hashable, members: Collection[Hashable]) -> Hashable:
@@ -186,7 +196,8 @@ class Labeller:
             [node] = members
         else:
             node = len(self.supports)
-            self.supports += [(node, (member,), ()) for member in members]
+            for member in members:
+                self.supports.append((node, (member,), ()))
         self.nodes[key] = node
         return node
 
@@ -195,35 +206,36 @@ class Labeller:
         framework = self.framework
         if node := self.nodes.get((claim, strength)):
             return [node]
-        members = list(map(self.node, framework.one_way.get(claim, ())))
+        members = list(map(self.node, framework.one_way[claim])) if claim in framework.one_way else []
         for rival in framework.rivals.get(claim, ()):
-            everything = (self.by_strength.get(rival) or self._strengths(rival))[0]
-            if bits := everything & ~self.ordering.weaker_than(strength):
-                members.append(self.node(rival) if bits == everything else self._some(rival, bits))
+            if rival not in self.by_strength:
+                self.by_strength[rival] = self.ordering.by_strength(rival.arguments)
+            everything = self.by_strength[rival][0]
+            if not (weaker := everything & self.ordering.weaker_than(strength)):
+                members.append(self.node(rival))
+            elif weaker != everything:
+                members.append(self._some(_part(rival, 0, everything ^ weaker)))
         return [self._any_of((claim, strength), members)] if members else []
 
-    def _strengths(self, claim: Claim) -> tuple[int, dict[int, list[Argument]]]:
-        groups: defaultdict[int, list[Argument]] = defaultdict(list)
-        for argument in claim.arguments:
-            groups[self.ordering.strength(argument)].append(argument)
-        found = self.by_strength[claim] = sum([1 << strength for strength in groups]), groups
-        return found
-
-    def _some(self, claim: Claim, bits: int) -> Hashable:
-        """The node for a claim's arguments of these strengths. Halving makes large sets share their parts."""
-        _, low, high, _ = key = _set_key(claim, bits)
-        if node := self.nodes.get(key):
+    def _some(self, part: _Part) -> Hashable:
+        """The node for some of a claim's arguments. Halving makes large sets share their parts."""
+        nodes = self.nodes
+        if node := nodes.get(part):
             return node
+        claim, low, high, bits = part
         if low == high:
-            return self._any_argument(key, self.by_strength[claim][1][low])
-        lower = bits ^ 1 << high  # along a chain of preferences, each set is the one before and one more
-        if _set_key(claim, lower) not in self.nodes:
-            shift = (low ^ high).bit_length() - 1
-            lower = bits & ((1 << (high >> shift << shift)) - 1)
-        return self._any_of(key, (self._some(claim, lower), self._some(claim, bits ^ lower)))
+            return self._any_argument(part, self.by_strength[claim][1][low])
+        rest = bits ^ 1 << high - low  # along a chain of preferences, each set is the one before and one more
+        if node := nodes.get((claim, low, low + rest.bit_length() - 1, rest)):
+            return self._any_of(part, (node, self._some((claim, high, high, 1))))
+        shift = (low ^ high).bit_length() - 1
+        middle = high >> shift << shift
+        lower = bits & ((1 << middle - low) - 1)
+        halves = (claim, low, low + lower.bit_length() - 1, lower), _part(claim, middle, bits >> middle - low)
+        return self._any_of(part, [nodes.get(half) or self._some(half) for half in halves])
 
 
-def _set_key(claim: Claim, bits: int) -> tuple[Claim, int, int, int]:
-    """The lowest and the highest bit are part of it, since large powers of two hash alike."""
-    low = (bits & -bits).bit_length() - 1
-    return claim, low, bits.bit_length() - 1, bits >> low
+def _part(claim: Claim, first: int, bits: int) -> _Part:
+    """The lowest of the bits stands for the strength `first`."""
+    skipped = (bits & -bits).bit_length() - 1
+    return claim, first + skipped, first + bits.bit_length() - 1, bits >> skipped

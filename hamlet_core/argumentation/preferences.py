@@ -7,11 +7,15 @@ ends in, is one bit, so that one argument is compared with thousands by a few in
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from itertools import count
 
 from hamlet_core.argumentation.arguments import Argument, Link
 from hamlet_core.knowledge.rules import Origin
 
 _Rank = tuple[str | None, Origin, str | None]  # label if any `sup` names it, origin, lifting rule
+
+
+Strengths = tuple[int, dict[int, list[Argument]]]  # the bits of some arguments, and the arguments by their strength
 
 
 class Preferences:
@@ -50,30 +54,29 @@ class Ordering:
         self._preferences = preferences
         self._bits: dict[frozenset[_Rank], int] = {}
         self._strengths: dict[frozenset[Link], int] = {}
-        self._ranks: dict[_Rank, int] = {}
         for argument in arguments:
             if argument.last not in self._strengths:
                 ranks = frozenset(map(self._rank, argument.last))
                 self._strengths[argument.last] = self._bits.setdefault(ranks, len(self._bits))
         self._members = list(self._bits)
-        # For each rank, label, origin and lifting rule: the strengths that hold such a rank.
-        self._holding: defaultdict[_Rank, int] = defaultdict(int)
+        # A rank has the bit of the strength that holds it alone, or else a spare one.
+        self._ranks = {rank: bit for ranks, bit in self._bits.items() if len(ranks) == 1 for rank in ranks}
+        spare = count(len(self._bits))
+        self._holding: defaultdict[_Rank, int] = defaultdict(int)  # the strengths that hold it among others
         for ranks, bit in self._bits.items():
-            for rank in ranks:
-                self._ranks.setdefault(rank, self._bits.get(frozenset([rank]), -1))
-                if len(ranks) > 1:
-                    self._holding[rank] |= 1 << bit
-        spare = len(self._bits)
-        self._of_label: defaultdict[str | None, int] = defaultdict(int)
+            for rank in ranks if len(ranks) > 1 else ():
+                self._holding[rank] |= 1 << bit
+                if rank not in self._ranks:
+                    self._ranks[rank] = next(spare)
+        # The ranks of each label, origin and lifting rule. There are many labels, so theirs are kept as numbers.
+        self._of_label: dict[str | None, list[int]] = {}
         self._of_origin: defaultdict[Origin, int] = defaultdict(int)
-        self._lifted_by: defaultdict[str | None, int] = defaultdict(int)
-        for rank, bit in self._ranks.items():
-            if bit < 0:
-                bit = self._ranks[rank] = spare
-                spare += 1
-            self._of_label[rank[0]] |= 1 << bit
-            self._of_origin[rank[1]] |= 1 << bit
-            self._lifted_by[rank[2]] |= 1 << bit
+        self._lifted_by: defaultdict[str, int] = defaultdict(int)
+        for (label, origin, lifted_by), bit in self._ranks.items():
+            self._of_label.setdefault(label, []).append(bit)
+            self._of_origin[origin] |= 1 << bit
+            if lifted_by:
+                self._lifted_by[lifted_by] |= 1 << bit
         self._under = self._reach(preferences.beats)
         named = preferences.beaten_by.keys() & preferences.built_in
         self._over_lifted = {name: closure(name, preferences.beaten_by) for name in named}
@@ -85,12 +88,22 @@ class Ordering:
         """The number of the argument's bit. Arguments with the same number compare alike."""
         return self._strengths[argument.last]
 
+    def by_strength(self, arguments: Iterable[Argument]) -> Strengths:
+        """Grouped, so that they are compared with another all at once."""
+        present, groups = 0, dict[int, list[Argument]]()
+        for argument in arguments:
+            if (strength := self._strengths[argument.last]) not in groups:
+                present |= 1 << strength
+                groups[strength] = []
+            groups[strength].append(argument)
+        return present, groups
+
     def weaker_than(self, strength: int) -> int:
         """The bits of the strengths that are weaker: they hold a rank below each of this one's."""
         if strength not in self._weaker:
             below = self._everything
-            for rank in self._members[strength]:
-                below &= self._below(rank)
+            for rank in self._members[strength]:  # the first one's number is shared, as it may be a long one
+                below = self._below(rank) if below is self._everything else below & self._below(rank)
             for rank, holders in self._holding.items():
                 if below >> self._ranks[rank] & 1:
                     below |= holders
@@ -135,17 +148,20 @@ class Ordering:
     def _reach(self, edges: dict[str, list[str]]) -> dict[str, int]:
         """For each label, the ranks of all labels that the edges lead to."""
         reached: dict[str, int] = {}
-        stack = [(label, False) for label in edges]
+        stack = list(edges)
         while stack:
-            label, children_done = stack.pop()
-            if children_done:
+            label = stack[-1]
+            if label in reached:
+                stack.pop()
+            elif waiting := [other for other in edges[label] if other in edges and other not in reached]:
+                stack += waiting
+            else:
                 bits = 0
                 for other in edges[label]:
-                    bits |= reached.get(other, 0) | self._of_label.get(other, 0)
-                reached[label] = bits
-            elif label in edges and label not in reached:
-                stack.append((label, True))
-                stack += [(other, False) for other in edges[label]]
+                    bits = bits | reached.get(other, 0) if bits else reached.get(other, 0)
+                    for bit in self._of_label.get(other, ()):
+                        bits |= 1 << bit
+                reached[stack.pop()] = bits
         return reached
 
 

@@ -23,15 +23,17 @@ _HOW = {
 def check(subject: Subject) -> Iterator[Diagnostic]:
     """Losing is what preferences are for, so this is a hint."""
     losses: dict[Rule, list[Argument]] = {}
+    defeated, by_rule = Status.DEFEATED, subject.framework.by_rule
     for argument in subject.disputed:
-        if argument.status is Status.DEFEATED and is_editable(argument.stated_by):
+        if argument.status is defeated and is_editable(argument.stated_by):
             losses.setdefault(argument.stated_by, []).append(argument)
     for rule, lost in losses.items():
-        # A task-wide constraint acts only through its lifted forms.
-        arguments = subject.framework.by_rule[rule]
-        acting = [a for a in arguments if a.rule.logic.kind is Kind.LIFT] or arguments
-        standing = {a.claim for a in acting if a.status is not Status.DEFEATED}
-        lost = [argument for argument in lost if argument.claim not in standing]
+        standing = set()
+        if len(lost) < len(arguments := by_rule[rule]):
+            # A task-wide constraint acts only through its lifted forms.
+            acting = [a for a in arguments if a.rule.logic.kind is Kind.LIFT] or arguments
+            standing = {a.claim for a in acting if a.status is not defeated}
+            lost = [argument for argument in lost if argument.claim not in standing]
         if hint := _hint(subject, rule, lost, whole=not standing):
             yield hint
 

@@ -16,10 +16,12 @@ from hamlet_core.syntax.diagnostic import Label
 from hamlet_core.syntax.spelling import Speller
 from hamlet_core.syntax.terms import Predicate, Term, parts, variables
 
+_SHIPPED = Origin.SHIPPED  # an enum's member is slow to look up
+
 
 def is_editable(rule: Rule) -> bool:
     """Whether the user can change it. No diagnostic points at anything else."""
-    return rule.origin > Origin.SHIPPED
+    return rule.origin > _SHIPPED
 
 
 class Subject:
@@ -33,6 +35,7 @@ class Subject:
         self.opposition = Opposition(compilation.framework)
         self.speller = Speller()
         self._saying = cache(saying)
+        self._marks: dict[Argument, Label] = {}
         self._stated: dict[str, list[tuple[Rule, tuple[Term, ...]]]] = {}
         self._names: dict[tuple[str, int], dict[str, None]] = {}
 
@@ -49,8 +52,7 @@ class Subject:
 
     def written(self, *predicates: str) -> Iterator[tuple[Rule, tuple[Term, ...]]]:
         """The same, from the files that the user can change."""
-        shipped = Origin.SHIPPED  # an enum's member is slow to look up
-        return (entry for name in predicates for entry in self.stated(name) if entry[0].origin > shipped)
+        return (entry for name in predicates for entry in self.stated(name) if entry[0].origin > _SHIPPED)
 
     def names(self, predicate: str, position: int) -> dict[str, None]:
         """The names that stand at a position of a predicate, in order."""
@@ -61,8 +63,10 @@ class Subject:
 
     def marked(self, argument: Argument) -> Label:
         """The conclusion of the argument's rule, and what it asks for before any lifting."""
-        stated = argument if argument.rule is argument.stated_by else argument.derivation.premises[0]
-        return Label(argument.stated_by.head_span, self._saying(stated.conclusion))
+        if argument not in self._marks:
+            stated = argument if argument.rule is argument.stated_by else argument.derivation.premises[0]
+            self._marks[argument] = Label(argument.stated_by.head_span, self._saying(stated.conclusion))
+        return self._marks[argument]
 
     def culprit(self, rules: Iterable[Rule]) -> Rule:
         """The one of some rules to report on: the user's own before any other, and the latest of those."""

@@ -17,7 +17,7 @@ _MAX_PLACES = 8
 def priorities(program: Program) -> tuple[Priorities, list[Diagnostic]]:
     """Those that outrank a policy, put a built-in rule first or lie on a cycle are errors, and are left out."""
     kept: Priorities = {}
-    diagnostics = []
+    diagnostics, policy = [], Origin.POLICY
     for rule in program.stating("sup"):
         winner, loser = map(name_of, parts(rule.logic.head))
         losers = program.labels.get(loser)
@@ -25,7 +25,7 @@ def priorities(program: Program) -> tuple[Priorities, list[Diagnostic]]:
             message = f"the built-in rule `{winner}` can only stand on the right of `sup`"
             advice = "a lifted rule is as strong as the task-wide rule, so name that rule's label"
             diagnostics.append(Diagnostic("malformed", "error", message, rule.argument_span(0), help=advice))
-        elif losers and losers[0].origin is Origin.POLICY and rule.origin is not Origin.POLICY:
+        elif losers and losers[0].origin is policy and rule.origin is not policy:
             message = f"`{loser}` belongs to the policy, so nothing may outrank it"
             related = (Label(losers[0].span, "the policy's rule"),)
             fixes = (Fix("Remove this `sup`", (deletion(rule.span),)),)

@@ -75,7 +75,8 @@ class Rule:
     @property
     def head_span(self) -> Span:
         """The conclusion."""
-        return self.span_of(self.logic.clause.head)
+        head = self.logic.clause.head
+        return Span(self.source, self.start + head.start, self.start + head.end)
 
     def span_of(self, node: Node) -> Span:
         """A node of this rule's clause."""

@@ -28,7 +28,7 @@ class Source:
     @cached_property
     def line_starts(self) -> list[int]:
         """The offset of each line. Only CR and LF end a line, as in editors."""
-        return [0, *(match.end() for match in _LINE_BREAK.finditer(self.text))]
+        return [0, *map(re.Match.end, _LINE_BREAK.finditer(self.text))]
 
     @cached_property
     def newline(self) -> str:

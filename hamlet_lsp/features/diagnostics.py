@@ -1,7 +1,8 @@
 """The compiler's diagnostics, in whichever file they lie, and a hint for each recommended rule."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from lsprotocol import types
 
@@ -64,6 +65,7 @@ class Publisher:
         session, world = self._session, self._session.world
         found: dict[str, list[Json]] = {uri: [] for uri in world.texts.documents}
         seen: set[tuple[str, int, str]] = set()  # two projects may share a file
+        place = cache(session.positions.plain_range)  # each end of a conflict is linked to from the others
         for key, project in world.projects.items():
             uris = {source: world.texts.uri(source) for source in project.analysis.program.sources}
             fresh = []
@@ -75,7 +77,7 @@ class Publisher:
                 if not foreign and (identity := (uri, diagnostic.span.start, diagnostic.message)) not in seen:
                     fresh.append(identity)
                     listed = found.setdefault(uri, [])
-                    listed.append(_as_json(session, diagnostic, uris, 1 if len(listed) >= _MOST_IN_FULL else None))
+                    listed.append(_as_json(diagnostic, place, uris, 1 if len(listed) >= _MOST_IN_FULL else None))
             seen.update(fresh)
         return found
 
@@ -107,9 +109,10 @@ def _diagnostics(session: Session, project: Project) -> Iterator[Diagnostic]:
     yield from advice_hints(session, project)
 
 
-def _as_json(session: Session, diagnostic: Diagnostic, uris: dict[Source, str | None], links: int | None) -> Json:
+def _as_json(
+    diagnostic: Diagnostic, place: Callable[[Span], Json], uris: dict[Source, str | None], links: int | None
+) -> Json:
     """Plain JSON, since a large file has thousands."""
-    place = session.positions.plain_range
     lines = [diagnostic.message, diagnostic.label, *diagnostic.notes]
     related = []
     for span, message in diagnostic.related[:links]:
