@@ -202,12 +202,12 @@ def _attack_regions(
         {claim for effect in effects for claim in effect.constraints(least)}
         for least in (Status.ACCEPTED, Status.UNDECIDED)
     )
-    scope = {claim: _scope(space, claim) for claim in standing}
-    scopes = set(scope.values())
+    scope = {claim: _scopes(space, claim) for claim in standing}
+    scopes = set[str | None]().union(*scope.values())
     is_wide = len(scopes) > 2 or None in scopes or not scopes <= regions.keys()
     for algorithm in [None] if is_wide else [name for name in regions if name in scopes]:
         firm, possible = (
-            [claim for claim in claims if is_wide or scope[claim] == algorithm] for claims in (accepted, standing)
+            [claim for claim in claims if is_wide or algorithm in scope[claim]] for claims in (accepted, standing)
         )
         defeats = space.attacked(firm)[0]
         disputes = space.attacked(possible)[0] - defeats
@@ -217,9 +217,9 @@ def _attack_regions(
         add_edge(graph, node, regions[algorithm], "attack", status, ", ".join(words) or otherwise)
 
 
-def _scope(space: Space, claim: Claim) -> str | None:
-    """A `restrict` or a `requires` is about its operator, which has a region if it is an algorithm."""
+def _scopes(space: Space, claim: Claim) -> set[str | None]:
+    """A `restrict` or a `requires` is about its operators, each of which has a region if it is an algorithm."""
     kind, items, scope, _ = space.constraints[claim]
-    if kind == "requires" and len(places := space.hierarchy.places(items[0])) == 1:
-        return places[0][1]
-    return items[0] if kind == "restrict" else scope
+    if kind == "requires" and (places := space.hierarchy.places(items[0])):
+        return {operator for _, operator in places}
+    return {items[0] if kind == "restrict" else scope}

@@ -150,3 +150,9 @@ def test_preconditions_are_explained_and_drawn(rules):
         ("after", "knn", "defeats 3"),
         ("wide", "knn", "depends on the data"),
     }
+
+
+def test_a_precondition_on_a_parent_points_at_its_algorithms_alone(rules):
+    more = "operator(classification, dt). isa(knn, bent). isa(dt, bent). wide :=> requires(bent, min_features(3))."
+    graph = analyze(rules(more)).graph()
+    assert {graph.nodes[b]["title"] for a, b in graph.edges() if graph.nodes[a]["title"] == "wide"} == {"knn", "dt"}
