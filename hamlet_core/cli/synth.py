@@ -3,7 +3,6 @@
 import argparse
 import json
 import re
-import sys
 import threading
 import time
 from contextlib import closing
@@ -12,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from hamlet_core.cli.rulefile import add_rule_options, load
 from hamlet_core.cli.run_display import Display
-from hamlet_core.cli.saving import add_import_option, warn
-from hamlet_core.cli.searching import MOST_JOBS, check_output, seconds, stopping, whole
+from hamlet_core.cli.saving import add_import_option, warn, wrote
+from hamlet_core.cli.searching import add_search_options, check_output, stopping
 from hamlet_core.files import write_bytes
 from hamlet_core.search.pool import open_pool
 
@@ -32,11 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--plan", metavar="STEP,STEP,…", type=_plan, help="steps, operators or parents, in place of the file's `plan`")
     add("--no-data-conditions", action="store_true", help="leave aside each `requires` that asks about the data")
-    add("--time", metavar="S", type=seconds, help="seconds for the whole command (default: the file's, or 60)")
-    add("--trials", metavar="N", type=whole(1), help="stop tuning after N trials; without --time, it repeats exactly")
-    add("--seed", metavar="K", type=whole(0), help="the seed of the folds, the tuning and the estimators")
-    add("--jobs", metavar="J", type=whole(1, MOST_JOBS), help="worker processes (default: one a core, up to 8)")
-    add("--metric", metavar="M", help="a scikit-learn scorer name, in place of the file's")
+    add_search_options(parser)
     add_import_option(parser)
     add("--graph", metavar="OUT", type=Path, help=f"also draw the tree: {' '.join(_ENDINGS)}")
     add("-o", "--output", metavar="MODEL", type=Path, help="save the best pipeline, fitted on all rows")
@@ -61,12 +56,12 @@ def run(args: argparse.Namespace) -> int:
         warn("The time ran out before every pipeline was scored; give a longer --time.")
     if args.output and result.best:
         result.model.save(args.output)
-        print(f"Wrote {args.output}.", file=sys.stderr)
+        wrote(args.output)
     if args.graph:
         from hamlet_core.synthesis.drawing import draw
 
         write_bytes(args.graph, draw(result, args.graph.suffix.lower()[1:]))
-        print(f"Wrote {args.graph}.", file=sys.stderr)
+        wrote(args.graph)
     if stop.is_set():
         return 130
     result.require_best()
