@@ -10,7 +10,7 @@ from hamlet_core.data.cells import Floats, words
 DAY = 86_400
 WIDEST_ZONE = 14  # hours from UTC
 
-_PERIODS = {"day": ("datetime64[D]", 1), "month": ("datetime64[M]", 1), "quarter": ("datetime64[M]", 3)}
+_MONTHS_IN = {"month": 1, "quarter": 3}
 _YEAR_AND_PART = re.compile(r"\w+[-/. ]\w+")
 _ZONED = re.compile(r":\d\d.*(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$", re.IGNORECASE)
 _FEW_DATES = 100
@@ -29,9 +29,12 @@ def period_of(column: pd.Series, times: Floats) -> str | None:
 
 def period_ends(times: Floats, period: str) -> Floats:
     """An order dated today may have come after a review at ten, and March's usage is known only in April."""
-    unit, count = _PERIODS[period]
-    starts = times.astype("datetime64[s]").astype(unit)
-    first, last = (moments.astype("datetime64[s]").astype(np.float64) for moments in (starts, starts + count))
+    if period == "day":
+        first = np.floor(times / DAY) * DAY
+        last = first + DAY
+    else:
+        months = times.astype("datetime64[s]").astype("datetime64[M]")
+        first, last = ((months + n).astype("datetime64[s]").astype(np.float64) for n in (0, _MONTHS_IN[period]))
     return np.where(times == first, last - 1e-3, times)
 
 
