@@ -75,3 +75,20 @@ def test_check_takes_json_as_the_others_do(hamletc, example):
 def test_columns_line_up_on_a_terminal():
     rows = [("名前", "1", ""), ("a\x1b", "200", "note"), ("e\u0301", "3", "")]
     assert aligned(rows, "<><", " ") == [" 名前       1", " a\\u{1b}  200  note", " e\u0301          3"]
+
+
+def test_a_table_in_place_of_the_rule_file_leads_to_init(hamletc, example, monkeypatch):
+    monkeypatch.chdir(example.parent)
+    Path("big.parquet").write_bytes(b"PAR1\xff\x00")
+    for table in ("penguins.csv", "big.parquet"):
+        advice = f"`hamletc init {table} --target species` writes one for it"
+        expected = f"error: {table} looks like a table, not a rule file; {advice}\n"
+        assert hamletc("compile", table, "--target", "species") == (1, "", expected)
+    assert hamletc("check", example.rename("rules.csv")).status == 0
+
+
+def test_commands_on_the_trials_give_warnings_one_line(hamletc, tmp_path):
+    rules = tmp_path / "kb.hamlet"
+    rules.write_text('use("hamlet:paper"). a :=> only([dt]). b :=> only([knn]). step(empty).')
+    first = hamletc("trials", rules).err.splitlines()[0]
+    assert re.fullmatch(r"warning\[conflict\]: `b` and `a` .* \(and 1 more\); see `hamletc check`", first)

@@ -1,6 +1,7 @@
 """The options that every command on a rule file shares."""
 
 import argparse
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,11 @@ from hamlet_core.checks.conflict import without_mirrors
 from hamlet_core.cli.excerpt import visible
 from hamlet_core.cli.messages import print_diagnostics
 from hamlet_core.errors import HamletError
+from hamlet_core.knowledge.rulefile import read_rules
+from hamlet_core.knowledge.rules import Origin
+from hamlet_core.syntax.source import read_source
+
+_TABLES = (".csv", ".tsv", ".parquet", ".pq", ".arff")
 
 
 def add_rule_options(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +35,18 @@ def add_context_options(parser: argparse.ArgumentParser) -> None:
 
 def analyze_file(file: Path, args: argparse.Namespace, **overrides: Any) -> Analysis:
     """Analyse a file under the shared options, and print nothing."""
+    if file.name.lower().removesuffix(".gz").endswith(_TABLES) and file.is_file() and not _holds_rules(file):
+        command = shlex.join(["hamletc", "init", str(file), "--target", args.target or "COLUMN"])
+        raise HamletError(f"{file} looks like a table, not a rule file; `{command}` writes one for it")
     return analyze(file, data=args.data, target=args.target, policy=args.policy, **overrides)
+
+
+def _holds_rules(file: Path) -> bool:
+    """A rule file may have any extension, so the content decides."""
+    try:
+        return not any(found.code == "syntax" for found in read_rules(read_source(file), Origin.USER).diagnostics)
+    except HamletError:
+        return False
 
 
 def report(analysis: Analysis) -> None:
