@@ -48,7 +48,7 @@ class Charts(NamedTuple):
     progress: Progress
     by_algorithm: dict[str, Strip]
     more_algorithms: int
-    by_step: dict[str, tuple[Strip, Strip]]  # with the step, and without
+    by_step: dict[str, tuple[Strip, Strip]]  # with the step, and without; only where both were tried
 
 
 Scored = Sequence[tuple[Entry, float]]
@@ -69,7 +69,7 @@ def charts(entries: Sequence[Entry], runs: Sequence[Run], steps: Sequence[str]) 
     def side(step: str, present: bool) -> Strip:
         return _strip([pair for pair, has in zip(scored, used, strict=True) if (step in has) == present], scale)
 
-    by_step = {step: (side(step, True), side(step, False)) for step in steps}
+    by_step = {step: (side(step, True), side(step, False)) for step in steps if len({step in has for has in used}) == 2}
     beyond = sum(score < scale.low for _, score in scored)
     progress = _progress(entries, scored, runs, scale)
     return Charts(scale, beyond, progress, by_algorithm, len(groups) - len(by_algorithm), by_step)
