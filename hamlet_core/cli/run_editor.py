@@ -62,8 +62,9 @@ class EditorDisplay:
     def finished(self, result: "RunResult", facts: dict[str, Any]) -> None:
         """Write the last line."""
         value, low, high = map(figure, result.estimate[:3])
-        expected = f"expect {result.run.metric} {value} on new data ({low} to {high})"
-        self._write("done", f"Best: {best_in_words(result)}; {expected}", **facts)
+        # An editor may show only the start of it.
+        expected = f"Expect {result.run.metric} {value} on new data ({low} to {high})"
+        self._write("done", f"{expected}, from {best_in_words(result)}", **facts)
 
     def failed(self, error: HamletError) -> None:
         """Write the last line."""
