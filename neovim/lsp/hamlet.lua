@@ -9,6 +9,9 @@ return {
     ["hamlet/status"] = function(_, status)
       require("hamlet").on_status(status)
     end,
+    ["window/showMessage"] = function(_, params)
+      require("hamlet.messages").show(params)
+    end,
     ["workspace/inlayHint/refresh"] = function(_, _, context)
       return require("hamlet").refresh_hints(context.client_id)
     end,

@@ -69,16 +69,6 @@ function M.refresh_hints(client_id)
   return vim.NIL
 end
 
--- Neovim shows no progress by itself. A line that overflows would stop the editor at a "Press ENTER" prompt.
-local function echo_progress(event)
-  local client = vim.lsp.get_client_by_id(event.data.client_id)
-  local value = event.data.params.value
-  if client and client.name == "hamlet" and value.kind ~= "end" and vim.fn.mode() == "n" then
-    local line = ("AutoML %d%%: %s"):format(value.percentage or 0, value.message or "")
-    vim.api.nvim_echo({ { vim.fn.strcharpart(line, 0, vim.v.echospace) } }, false, {})
-  end
-end
-
 local function show_lenses(buffer)
   if vim.lsp.codelens.enable then
     return vim.lsp.codelens.enable(true, { bufnr = buffer })
@@ -100,7 +90,7 @@ function M.on_attach(_, buffer)
   show_lenses(buffer)
   if vim.g.hamlet_progress ~= false then
     local group = vim.api.nvim_create_augroup("hamlet.progress", {})
-    vim.api.nvim_create_autocmd("LspProgress", { group = group, callback = echo_progress })
+    vim.api.nvim_create_autocmd("LspProgress", { group = group, callback = require("hamlet.messages").progress })
   end
 end
 

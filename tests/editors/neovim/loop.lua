@@ -86,6 +86,15 @@ end
 
 user.code_action("Run AutoML")
 await_end()
+
+-- The closing message is too long for the command line, where it would ask for ENTER.
+user.await_text("on new data", function()
+  local float = vim.iter(vim.api.nvim_list_wins()):find(function(one)
+    return vim.api.nvim_win_get_config(one).anchor == "SE"
+  end)
+  return float and user.text(vim.api.nvim_win_get_buf(float)) or ""
+end)
+assert(not user.said():find("on new data"))
 user.await_text("% 30 trials, scored by balanced_accuracy\n", results)
 user.await_text("best " .. results():match("\n *([%d.]+)  pipeline"), status)
 
