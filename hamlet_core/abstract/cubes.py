@@ -1,166 +1,72 @@
 """A backtracking search for admissible sets that works on thousands of branches at once, in NumPy.
 
-On dense frameworks without structure a SAT solver learns little from a conflict, and a branch here costs a small share
-of one. The search only prunes: it leaves a few sets, the cubes, and the SAT solver finds the extensions around each.
+On frameworks without structure a SAT solver learns little from a conflict, and a branch here costs a small share of
+one. The search only prunes: it leaves a few sets, the cubes, and the SAT solver finds the extensions around each.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hamlet_core.abstract.limits import Check
-from hamlet_core.abstract.reduction import Part
+Branches = tuple[NDArray[Any], ...]  # each has a row for each branch
 
-Sets = NDArray[np.uint64]  # one in each row, with a bit for each argument
-
-_BATCH = 1024
-_SAMPLE = 128
-_BRANCHES_PER_CUBE = 300  # what a call of the SAT solver costs
-_HOPELESS = 1e11  # branches
+_SAMPLE = 256
+_WORK_PER_CUBE = 300  # a call of the SAT solver
+_HOPELESS = 1e11
 
 
-class _Branches(NamedTuple):
-    chosen: Sets
-    allowed: Sets  # may still be chosen
-    threats: Sets  # must still be attacked
-    open: Sets  # neither chosen nor attacked
+class Expansion(NamedTuple):
+    """What became of some branches."""
 
-    def rows(self, rows: NDArray[np.intp]) -> "_Branches":
-        return _Branches(*(sets.take(rows, axis=0) for sets in self))
-
-    def span(self, start: int, stop: int | None) -> "_Branches":
-        return _Branches(*(sets[start:stop] for sets in self))
+    cubes: list[list[int]]  # the positions in each
+    work: float  # a unit is about a twentieth of a SAT solver's conflict
+    children: Branches  # those that may lead somewhere
 
 
-class CubeSearch:
-    """Every admissible (or stable) set that holds the given positions, and more, holds one of the cubes."""
+class CubeSearch(ABC):
+    """Every extension that holds the given positions, and more, holds one of the cubes."""
 
-    def __init__(self, part: Part, stable: bool, given: list[int], check: Check) -> None:
-        self._check = check
-        size = len(part)
-        attacks = np.zeros((size, size), bool)
-        attacks[part.sources, part.targets] = True
-        self._order = np.argsort(-(attacks | attacks.T).sum(axis=0), kind="stable")  # the most telling choices first
-        attacks = attacks[self._order][:, self._order]
-        itself = np.eye(size, dtype=bool)
-        answers = attacks | itself if stable else attacks  # there every argument is a threat, which choosing it ends
-        self._attackers = _packed(attacks.T)
-        self._answerers = _packed(answers.T)
-        self._untouched = _packed(~(attacks | itself))
-        self._compatible = _packed(~(attacks | attacks.T | itself))
-        self._later = _packed(~np.tri(size, dtype=bool))
-        self._answered = _by_byte(_packed(answers), np.bitwise_or)
-        self._answer_counts = _by_byte(answers.astype(np.uint8), np.add)
-        nothing, everything = _packed(np.zeros((1, size), bool)), _packed(np.ones((1, size), bool))
-        root = _Branches(nothing, _packed(~attacks.diagonal()[None]), everything if stable else nothing, everything)
-        self._itself = _packed(itself)
-        for at in np.argsort(self._order)[given]:
-            root = root.rows(np.flatnonzero(_any(root.allowed & self._itself[at])))
-            root = self._choose(root, np.full(len(root.chosen), at))
-        self._start = root if root.threats.any() else self._children(root, root.allowed)[1]
+    def __init__(self, start: Branches, batch: int) -> None:
+        self._start = start
+        self._batch = batch
 
     def cost(self) -> float:
-        """About how many branches the search takes, from following a sample of them down."""
+        """About how much work the search takes, from following a sample of its branches down."""
         random = np.random.default_rng(0)
         branches, weight, total = self._start, 1.0, 0.0
-        while count := len(branches.chosen):
+        while count := len(branches[0]):
             if count > _SAMPLE:
                 weight *= count / _SAMPLE
-                branches = branches.rows(random.choice(count, _SAMPLE, replace=False))
-            cubes, tried, branches = self._expand(branches)
-            total += weight * (tried + _BRANCHES_PER_CUBE * len(cubes))
+                branches = _rows(branches, random.choice(count, _SAMPLE, replace=False))
+            cubes, work, branches = self._expand(branches)
+            total += weight * (work + _WORK_PER_CUBE * len(cubes))
             if total > _HOPELESS:
                 return float("inf")
         return total
 
-    def batches(self) -> Iterator[tuple[int, list[list[int]]]]:
-        """For each batch, how many branches it is worth, and the positions in each cube that it found."""
-        stack = [self._start]
+    def batches(self) -> Iterator[tuple[float, list[list[int]]]]:
+        """For each batch, its work and its cubes."""
+        stack = [self._start] if len(self._start[0]) else []
         while stack:
-            branches = stack.pop()
-            while stack and len(branches.chosen) < _BATCH:
-                branches = _Branches(*map(np.concatenate, zip(branches, stack.pop(), strict=True)))
-            if len(branches.chosen) > _BATCH:
-                stack.append(branches.span(0, -_BATCH))
-                branches = branches.span(-_BATCH, None)
-            cubes, tried, children = self._expand(branches)
-            if len(children.chosen):
+            taken, room = [], self._batch
+            while stack and room:
+                if len((branches := stack.pop())[0]) > room:
+                    stack.append(_rows(branches, slice(-room)))
+                    branches = _rows(branches, slice(-room, None))
+                taken.append(branches)
+                room -= len(branches[0])
+            cubes, work, children = self._expand(tuple(map(np.concatenate, zip(*taken, strict=True))))
+            if len(children[0]):
                 stack.append(children)
-            found = [self._order[np.flatnonzero(cube)].tolist() for cube in _unpacked(cubes)]
-            yield tried + _BRANCHES_PER_CUBE * len(found), found
+            yield work + _WORK_PER_CUBE * len(cubes), cubes
 
-    def _expand(self, branches: _Branches) -> tuple[Sets, int, _Branches]:
-        """The cubes among them, how many children the others have, and those children that may lead somewhere."""
-        self._check()
-        size = len(self._order)
-        # Answer the threat with the fewest answers. A count past 128 wraps around, which only makes for a poor choice.
-        counts = _look_up(self._answer_counts, branches.allowed, np.add)
-        counts -= 1
-        counts &= 127
-        counts |= _unpacked(~branches.threats, size) * np.uint8(128)
-        options = branches.allowed & self._answerers.take(counts.argmin(axis=1), axis=0)
-        admissible = ~_any(branches.threats)
-        options[admissible] = 0
-        return branches.chosen[admissible], *self._children(branches, options)
-
-    def _children(self, branches: _Branches, options: Sets) -> tuple[int, _Branches]:
-        rows, choices = np.divmod(np.flatnonzero(_unpacked(options).view(bool)), options.shape[1] * 64)
-        children = branches.rows(rows)
-        # The branch of each option rules out the earlier ones, so that no set is met twice.
-        children.allowed[:] &= ~options.take(rows, axis=0) | self._later.take(choices, axis=0)
-        return len(rows), self._pruned(self._choose(children, choices))
-
-    def _choose(self, branches: _Branches, choices: NDArray[np.intp]) -> _Branches:
-        still_open = branches.open & self._untouched.take(choices, axis=0)
-        return _Branches(
-            branches.chosen | self._itself.take(choices, axis=0),
-            branches.allowed & self._compatible.take(choices, axis=0),
-            (branches.threats | self._attackers.take(choices, axis=0)) & still_open,
-            still_open,
-        )
-
-    def _pruned(self, branches: _Branches) -> _Branches:
-        """An argument that nothing allowed attacks ends the branch if it is a threat, and bars its victims if not."""
-        for is_last in (False, True):
-            safe = branches.open & ~_look_up(self._answered, branches.allowed, np.bitwise_or)
-            alive = np.flatnonzero(~_any(safe & branches.threats))
-            branches = branches.rows(alive)
-            if not is_last:
-                branches.allowed[:] &= ~_look_up(self._answered, safe.take(alive, axis=0), np.bitwise_or)
-        return branches
+    @abstractmethod
+    def _expand(self, batch: Branches) -> Expansion:
+        """Take each branch one choice further, unless it is a cube."""
 
 
-def _packed(flags: NDArray[np.bool_]) -> Sets:
-    padded = np.pad(flags, ((0, 0), (0, -flags.shape[1] % 64)))
-    return np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view(np.uint64)
-
-
-def _unpacked(sets: Sets, size: int | None = None) -> NDArray[np.uint8]:
-    return np.unpackbits(sets.view(np.uint8), axis=1, count=size, bitorder="little")
-
-
-def _any(sets: Sets) -> NDArray[np.bool_]:
-    found = sets[:, 0].copy()
-    for word in sets.T[1:]:  # reducing along so short an axis is several times slower
-        found |= word
-    return found.astype(bool)
-
-
-def _by_byte(rows: NDArray[Any], fold: np.ufunc) -> NDArray[Any]:
-    """For each byte of a set and each value of it, the rows of its members folded into one."""
-    eights = np.pad(rows, ((0, -len(rows) % 8), (0, 0))).reshape(-1, 8, rows.shape[1])
-    tables = np.zeros((len(eights), 256, rows.shape[1]), rows.dtype)
-    for bit in range(8):
-        tables[:, 1 << bit : 2 << bit] = fold(tables[:, : 1 << bit], eights[:, bit, None])
-    return tables
-
-
-def _look_up(tables: NDArray[Any], sets: Sets, fold: np.ufunc) -> NDArray[Any]:
-    """For each set, the rows of its members folded into one."""
-    values = sets.view(np.uint8).T[: len(tables)].astype(np.intp, order="C")
-    total: NDArray[Any] = tables[0].take(values[0], axis=0)
-    for table, value in zip(tables[1:], values[1:], strict=True):
-        fold(total, table.take(value, axis=0), out=total)
-    return total
+def _rows(branches: Branches, rows: slice | NDArray[np.intp]) -> Branches:
+    return tuple(array[rows] for array in branches)

@@ -1,4 +1,4 @@
-"""The 18 ways to say in clauses that a labelling is complete.
+"""The 18 ways to say in clauses that a labelling is complete, and one each for admissible and stable sets.
 
 Each label has a condition on the attackers: all are out (in), one is in (out), none is in and one is undecided (undec).
 An encoding is six bits that choose among the implications in→, in←, out→, out←, undec→ and undec←, where → goes from
@@ -12,8 +12,11 @@ from hamlet_core.abstract.framework import Framework
 
 _SUFFICIENT = (0b101010, 0b010101, 0b111100, 0b110011, 0b001111)
 ENCODINGS = tuple(f"{bits:06b}" for bits in range(64) if any(bits & least == least for least in _SUFFICIENT))
+ADMISSIBLE = "admissible"  # enough for preferred semantics, whose extensions are the largest admissible sets
+LEANEST = "111100"
 
 _FEW_ATTACKERS = 4
+_MOST_REPEATED = 600  # literals
 
 
 def complete_clauses(framework: Framework[Any], encoding: str) -> Iterator[Sequence[int]]:
@@ -44,6 +47,28 @@ def complete_clauses(framework: Framework[Any], encoding: str) -> Iterator[Seque
             yield -in_[source], out[target]
         if undec_to:
             yield -undec[target], -in_[source]
+
+
+def admissible_clauses(framework: Framework[Any]) -> Iterator[Sequence[int]]:
+    """The variables from 1 say which are in. One from n + 1 implies that its argument is out, but need not be set.
+
+    An attack's clause names the defenders themselves, less those in conflict with its target. A SAT solver needs fewer
+    and cheaper conflicts that way, but where it would repeat too many, the attacker's variable stands for them.
+    """
+    size, attackers, victims = len(framework), framework.attackers, framework.victims
+    for at, own in enumerate(attackers):
+        yield [-size - at - 1, *[other + 1 for other in own]]
+        beaten = set(victims[at])
+        hostile = beaten.union(own)
+        for other in own:
+            if other not in beaten or other <= at:
+                yield -at - 1, -other - 1
+            if other in beaten:
+                continue
+            if len(attackers[other]) * len(victims[other]) > _MOST_REPEATED:
+                yield -at - 1, size + other + 1
+            else:
+                yield [-at - 1, *[defender + 1 for defender in attackers[other] if defender not in hostile]]
 
 
 def stable_clauses(framework: Framework[Any]) -> Iterator[Sequence[int]]:

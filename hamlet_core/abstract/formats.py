@@ -95,7 +95,7 @@ def _recognise(text: str, name: str) -> str:
 
 
 def _in_bulk(text: str, format: str) -> Framework[str] | None:
-    """None unless all from the first attack on is attacks between known arguments, one a line and nothing else."""
+    """None unless all from the first attack on is attacks between known arguments, one a line, or comments."""
     before = re.search({"apx": r"\n(?=att\()", "tgf": r"\n#\n", "i23": r"\n(?=\d)"}[format], text)
     if not before or "%*" in text[: before.end()]:
         return None
@@ -109,22 +109,34 @@ def _in_bulk(text: str, format: str) -> Framework[str] | None:
     start = before.end()
     while start < len(text):  # in chunks, which stay in the processor's cache
         stop = text.find("\n", start + _CHUNK) + 1 or len(text)
-        chunk, start = text[start:stop].rstrip() + "\n", stop
-        if format == "apx":
-            marks, line = chunk.encode().translate(None, _NOT_PUNCTUATION), b"(,)\n"
-            if not (chunk.startswith("att(") and chunk.endswith(").\n")):
-                return None
-            names = chunk[4:-3].replace(").\natt(", ",").split(",")
-        else:
-            marks, line = chunk.encode().translate(None, _NOT_SPACE), b" \n"
-            names = chunk[:-1].replace("\n", " ").split(" ")
-        if marks != line * (len(names) // 2):
+        chunk, start = text[start:stop], stop
+        if not (found := _ends(chunk, format, positions) or _ends(_tidied(chunk, format), format, positions)):
             return None
-        try:
-            ends += map(positions.__getitem__, names)
-        except KeyError:
-            return None
+        ends += found
     return Framework(list(positions), ends[::2], ends[1::2])
+
+
+def _ends(chunk: str, format: str, positions: dict[str, int]) -> list[int] | None:
+    """The attacker and the target of each line, if all are laid out as `write` does it."""
+    chunk = chunk.rstrip() + "\n"
+    if format == "apx":
+        marks, line = chunk.encode().translate(None, _NOT_PUNCTUATION), b"(,)\n"
+        if not (chunk.startswith("att(") and chunk.endswith(").\n")):
+            return None
+        names = chunk[4:-3].replace(").\natt(", ",").split(",")
+    else:
+        marks, line = chunk.encode().translate(None, _NOT_SPACE), b" \n"
+        names = chunk[:-1].replace("\n", " ").split(" ")
+    try:
+        return list(map(positions.__getitem__, names)) if marks == line * (len(names) // 2) else None
+    except KeyError:
+        return None
+
+
+def _tidied(chunk: str, format: str) -> str:
+    """Without the lines that are empty or a comment, and with the usual separator."""
+    comment, loose, tight = (r"%(?!\*)", ", ", ",") if format == "apx" else ("#", "\t", " ")
+    return re.sub(rf"\n(?:{comment}.*)?(?=\n)", "", f"\n{chunk}\n")[1:].replace(loose, tight)
 
 
 def _resolved(positions: dict[str, int], attacks: list[_Attack]) -> Framework[str]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hamlet_core.abstract.encodings import ENCODINGS
+from hamlet_core.abstract.encodings import ADMISSIBLE, ENCODINGS
 
 Value = str | int | float | bool
 
@@ -48,9 +48,8 @@ SAT_SOLVERS = ("glucose", "cadical", "ergo")
 PARAMETERS: dict[str, Choice | Range] = {
     **{f"{kind}.{criterion}": Range(0.0, -1.0, 1.0) for kind in ("arguments", "attacks") for criterion in CRITERIA},
     "attack-order": Choice("file", ("file", "attacker", "target", "same", "inverse")),
-    "encoding": Choice("101010", ENCODINGS),
+    "encoding": Choice("101010", (*ENCODINGS, ADMISSIBLE)),
     "phase": Choice("solver", ("solver", "in", "not-in")),
-    "cubes": Choice(True, (False, True)),
     "solver": Choice("glucose", SAT_SOLVERS),
     "glucose.rnd-freq": Range(0.0, 0.0, 0.2),
     "glucose.rnd-init-act": Choice(False, (False, True)),

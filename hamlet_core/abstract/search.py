@@ -1,10 +1,10 @@
 """Extensions of one part, found by a SAT solver that keeps what it learns from call to call."""
 
 from collections.abc import Collection, Iterator
-from itertools import repeat
+from itertools import islice, repeat
 
 from hamlet_core.abstract.configuration import Configuration
-from hamlet_core.abstract.encodings import complete_clauses, stable_clauses
+from hamlet_core.abstract.encodings import ADMISSIBLE, LEANEST, admissible_clauses, complete_clauses, stable_clauses
 from hamlet_core.abstract.framework import Semantics
 from hamlet_core.abstract.limits import Check
 from hamlet_core.abstract.oracle import Oracle
@@ -12,7 +12,9 @@ from hamlet_core.abstract.ordering import reorder
 from hamlet_core.abstract.reduction import Part
 
 _LARGEST_FOR_CUBES = 1000  # arguments; the tables take space quadratic in this
-_BRANCHES_PER_IMPORT = 300_000  # the credit at which it pays to import NumPy
+_SETTING_UP = 600_000  # the credit at which it pays to import NumPy and estimate the cubes' work
+_SPARSE = 12  # attacks an argument
+_MOST_LINKS = 62  # attackers or victims of one argument; sparse cubes count them in six bits
 
 
 class Search:
@@ -23,12 +25,17 @@ class Search:
         self._size = len(part)
         self._semantics = semantics
         self._check = check
-        self._branches_per_slice = _share_of_cubes(part) if configuration["cubes"] else 0
         self._oracle = Oracle(configuration, check)
-        stable = semantics == "stable"
-        self._oracle.add_all(stable_clauses(part) if stable else complete_clauses(part, configuration["encoding"]))
-        if configuration["phase"] != "solver":
-            sign = 1 if configuration["phase"] == "in" else -1
+        stable, encoding, phase = semantics == "stable", configuration["encoding"], configuration["phase"]
+        if stable:
+            clauses = stable_clauses(part)
+        elif encoding == ADMISSIBLE and semantics == "preferred":
+            clauses, phase = admissible_clauses(part), "in"  # otherwise a set would grow by one argument a call
+        else:
+            clauses = complete_clauses(part, LEANEST if encoding == ADMISSIBLE else encoding)
+        self._oracle.add_all(clauses)
+        if phase != "solver":
+            sign = 1 if phase == "in" else -1
             self._oracle.prefer([sign * variable for variable in range(1, self._size + 1)])
             if not stable:
                 self._oracle.prefer([-sign * (self._size + variable) for variable in range(1, self._size + 1)])
@@ -66,12 +73,12 @@ class Search:
         return None
 
     def _grown(self, model: list[int], *assumptions: int) -> list[int]:
-        """A largest complete extension that holds this one. It and its subsets are blocked from now on."""
-        size = self._size
+        """A largest model that holds this one. It and its subsets are blocked from now on."""
+        size, victims = self._size, self.part.victims
         while True:
             self._oracle.add([-literal for literal in model[:size] if literal < 0])
             inside = [literal for literal in model[:size] if literal > 0]
-            is_stable = len(inside) + sum(literal > 0 for literal in model[size : 2 * size]) == size
+            is_stable = len(inside) + len(set().union(*[victims[variable - 1] for variable in inside])) == size
             if is_stable or not (larger := next(self._models(inside, *assumptions), None)):
                 return model
             model = larger
@@ -94,6 +101,8 @@ class Search:
         while (model := self._oracle.attempt([*assumptions, *exactly])) is not False:
             if model:
                 yield model
+        if assumptions or given:  # the SAT solver has not seen the proof, and must not be asked for it again
+            self._oracle.add([-literal for literal in (*assumptions, *given)])
 
     def _cube_turns(self, given: list[int]) -> Iterator[tuple[list[list[int]], bool]]:
         """The cubes to go through after each slice in which the SAT solver got nowhere, and whether they are the last.
@@ -101,24 +110,26 @@ class Search:
         The SAT solver may be quicker by far, so it first gets a share of what the cubes are expected to cost, and then
         keeps that share, in case they cost more.
         """
-        if not self._branches_per_slice:
+        if not (share := _share_of_cubes(self.part)):
             yield from repeat(([], False))
-        waited = int(_BRANCHES_PER_IMPORT / self._branches_per_slice)
+        waited = int(_SETTING_UP / share)
         yield from repeat(([], False), waited)
-        from hamlet_core.abstract.cubes import CubeSearch
+        from hamlet_core.abstract.dense_cubes import DenseCubes
+        from hamlet_core.abstract.sparse_cubes import SparseCubes
 
-        search = CubeSearch(self.part, self._semantics == "stable", [variable - 1 for variable in given], self._check)
-        credit = (waited + 1) * self._branches_per_slice - search.cost()
+        kind = SparseCubes if _is_sparse(self.part) else DenseCubes
+        search = kind(self.part, self._semantics == "stable", [variable - 1 for variable in given], self._check)
+        credit = (waited + 1) * share - search.cost()
         while credit < 0:
             yield [], False
-            credit += self._branches_per_slice
-        cubes, credit = [], self._branches_per_slice
+            credit += share
+        cubes, credit = [], share
         for spent, found in search.batches():
             cubes += found
             credit -= spent
             if credit < 0:
                 yield cubes, False
-                cubes, credit = [], self._branches_per_slice
+                cubes, credit = [], share
         yield cubes, True
 
     def _mask(self, model: list[int]) -> int:
@@ -126,5 +137,25 @@ class Search:
 
 
 def _share_of_cubes(part: Part) -> float:
-    """The denser a framework, the likelier cubes win. They get as long as the SAT solver at 9 attacks an argument."""
-    return min(60_000 * (len(part.sources) / len(part) / 9) ** 4, 3e6) if len(part) <= _LARGEST_FOR_CUBES else 0
+    """Their work for each slice of the SAT solver, which is worth about 50,000.
+
+    The denser a framework, the likelier cubes win. But where it has neighbourhoods, what a SAT solver learns is of use.
+    """
+    if len(part) > _LARGEST_FOR_CUBES:
+        return 0
+    density = len(part.sources) / len(part)
+    share = min(500_000 * (density / 6) ** 2, 2e6)
+    return share * min(density / 20, 1) ** 4 if _has_neighbourhoods(part) else share
+
+
+def _has_neighbourhoods(part: Part) -> bool:
+    """Whether an argument's neighbours are each other's clearly more often than by chance."""
+    neighbours = [{*one, *other} for one, other in zip(part.attackers, part.victims, strict=True)]
+    sample = list(islice(part.pairs(), 0, None, len(part.sources) // 500 + 1))
+    shared = sum(len(neighbours[a] & neighbours[b]) for a, b in sample)
+    by_chance = sum(len(neighbours[a]) * len(neighbours[b]) for a, b in sample) / len(part)
+    return shared - by_chance > 0.08 * sum(len(neighbours[a]) for a, _ in sample)
+
+
+def _is_sparse(part: Part) -> bool:
+    return len(part.sources) <= _SPARSE * len(part) and max(map(len, part.attackers + part.victims)) <= _MOST_LINKS

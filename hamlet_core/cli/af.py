@@ -106,7 +106,7 @@ def _solve_options(parser: argparse.ArgumentParser) -> None:
 
 def _reorder_options(parser: argparse.ArgumentParser) -> None:
     _input_options(parser, required=True)
-    parser.add_argument("-o", dest="output", metavar="FILE", help="where to write it (default: standard output)")
+    parser.add_argument("-o", "--output", metavar="FILE", help="where to write it (default: standard output)")
     parser.add_argument(
         "--to", choices=FORMATS, help="the format to write (default: by the extension of -o or -f, or apx)"
     )
@@ -123,20 +123,16 @@ def _generate_options(parser: argparse.ArgumentParser) -> None:
     add("--self-attacks", metavar="P", type=_SHARE, default=0.0, help="the share that attack themselves (default: 0)")
     add("--seed", metavar="K", type=_SEED, default=0, help="default: 0")
     add("--count", metavar="N", type=_number(int, 1), help="write this many, with seeds from K up, into the folder -o")
-    add("-o", dest="output", metavar="PATH", help="where to write it (default: standard output)")
+    add("-o", "--output", metavar="PATH", help="where to write it (default: standard output)")
     add("-fo", "--to", dest="to", choices=FORMATS, help="the format to write (default: by the extension of -o, or apx)")
 
 
 def _tune_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("sets", metavar="SET", nargs="*", help="a folder of frameworks, or a family (default: ba er ws mixed)")
-    add(
-        "-o", dest="output", metavar="FOLDER", default="tuning", help="for the results, and to resume (default: tuning)"
-    )
+    add("-o", "--output", metavar="FOLDER", default="tuning", help="for the results, and to resume (default: tuning)")
     _task_option(parser, "CE-PR")
-    add(
-        "--time", metavar="S", type=_SECONDS, default=300.0, help="the solver's CPU seconds for each set (default: 300)"
-    )
+    add("--time", metavar="S", type=_SECONDS, default=300.0, help="CPU seconds to tune on each set (default: 300)")
     add("--cutoff", metavar="S", type=_SECONDS, default=2.0, help="CPU seconds for one run (default: 2)")
     add("--instances", metavar="N", type=_number(int, 2), default=60, help="to generate of a family (default: 60)")
     add("--test-share", metavar="P", type=_SHARE, default=0.4, help="the share kept for testing (default: 0.4)")

@@ -48,7 +48,11 @@ def tune(args: argparse.Namespace) -> None:
         raise HamletError("`af tune` needs SMAC, which is the extra `tune`: in a clone, pip install '.[tune]'")
     from hamlet_core.abstract.tuning.instances import instance_set
 
-    sources = args.sets or [*generation.FAMILIES, generation.MIXED]
+    families = [*generation.FAMILIES, generation.MIXED]
+    for name in args.sets:
+        if name in families and Path(name).is_dir():
+            raise HamletError(f"`{name}` is both a family and a folder; write ./{name} for the folder, or rename it")
+    sources = args.sets or families
     sets = [instance_set(source, args.instances, args.test_share, args.seed) for source in sources]
 
     from hamlet_core.abstract.tuning.report import report  # after the sets are checked, as SMAC takes seconds to import

@@ -5,6 +5,7 @@ import json
 
 from hamlet_core.cli.results import load_results
 from hamlet_core.cli.rulefile import add_rule_options
+from hamlet_core.cli.searching import seconds, whole
 from hamlet_core.explanation.tree import Explanation
 from hamlet_core.resolution.alternatives import MOST, SECONDS, resolve
 from hamlet_core.resolution.wording import as_json, tree
@@ -16,17 +17,14 @@ EXAMPLE = "hamletc resolve churn.hamlet"
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the options."""
     add_rule_options(parser)
-    parser.add_argument("--most", metavar="N", type=int, default=MOST, help=f"alternatives a group (default {MOST})")
-    parser.add_argument(
-        "--time", metavar="SECONDS", type=float, default=SECONDS, help=f"work on one group (default {SECONDS:g})"
-    )
-    parser.add_argument("--json", action="store_true", help="print the groups as JSON")
+    add = parser.add_argument
+    add("--most", metavar="N", type=whole(1), default=MOST, help=f"alternatives of one group (default: {MOST})")
+    add("--time", metavar="S", type=seconds, default=SECONDS, help=f"seconds for one group (default: {SECONDS:g})")
+    add("--json", action="store_true", help="print the groups as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
     """List each group's alternatives. The rule file is left as it is."""
-    if not (args.most > 0 and args.time > 0):
-        args.parser.error("--most and --time must be above 0")
     analysis = load_results(args)
     runs = comparable_runs(analysis)
     metric = runs[-1].metric if runs else analysis.settings.metric

@@ -6,6 +6,7 @@ from typing import Any
 from hamlet_core.argumentation.arguments import Argument
 from hamlet_core.argumentation.status import Status
 from hamlet_core.checks.wording import named
+from hamlet_core.explanation.causes import unlifted
 from hamlet_core.explanation.tree import Reason
 from hamlet_core.explanation.wording import MAX_NAMED, cases, counted, listed, place, saying_all
 from hamlet_core.knowledge.rules import Rule
@@ -86,8 +87,7 @@ def _statements(alternative: Alternative) -> list[str]:
 
 
 def _saying(arguments: list[Argument]) -> str:
-    stated = (a if a.rule is a.stated_by else a.derivation.premises[0] for a in arguments)
-    return saying_all(list(dict.fromkeys(argument.conclusion for argument in stated)))
+    return saying_all(list(dict.fromkeys(unlifted(argument).conclusion for argument in arguments)))
 
 
 def _cases(arguments: list[Argument]) -> dict[str, None]:

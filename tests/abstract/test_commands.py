@@ -21,12 +21,12 @@ def debate(tmp_path):
 
 @pytest.fixture
 def hard(tmp_path):
-    """One extension is at hand: `key`, which attacks everything, is tried first. Ruling out others takes minutes."""
-    inner = generate("er", arguments=500, degree=40)
+    """One extension is at hand: `key`, which attacks everything, is tried first. The rest is too large for cubes."""
+    inner = generate("er", arguments=1100, degree=24)
     attacks = [attack for name in inner.arguments for attack in (("key", name), (name, "key"))]
     (tmp_path / "hard.apx").write_text(write(Framework.of(["key", *inner.arguments], attacks + inner.attacks)))
     (tmp_path / "first.json").write_text(
-        Configuration({"cubes": False, "phase": "in", "solver": "cadical", "arguments.made": -1}).to_json()
+        Configuration({"phase": "in", "solver": "cadical", "arguments.made": -1}).to_json()
     )
     return "-p", "EE-PR", "-f", tmp_path / "hard.apx", "--config", tmp_path / "first.json"
 

@@ -69,8 +69,12 @@ def test_attacks_are_not_taken_for_labelled_arguments():
 @pytest.mark.parametrize("format", FORMATS)
 def test_what_is_written_is_read_back_in_bulk(format):
     framework = generate("er", arguments=300, degree=80)
-    again = formats._in_bulk(write(framework, format), format)
-    assert list(again.pairs()) == list(framework.pairs())
+    text = write(framework, format)
+    *lines, last = text.splitlines()
+    usual, other, comment = (",", ", ", "% note") if format == "apx" else (" ", "\t", "# note")
+    typed = "\n".join([*lines, "", comment, last.replace(usual, other), comment])
+    for layout in (text, typed):
+        assert list(formats._in_bulk(layout, format).pairs()) == list(framework.pairs())
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -82,7 +86,8 @@ def test_reading_in_bulk_never_differs_from_reading_by_line(format):
         text = clean
         for _ in range(random.randint(1, 2)):
             at = random.randrange(len(text))
-            text = text[:at] + random.choice(["", *'12 \n\t,().#%"', "att(", ").\n"]) + text[at + random.randrange(3) :]
+            piece = random.choice(["", *'12 \n\t,().#%"', "att(", ").\n", "\n%", "\n%*", "*%\n", "\n#", ", "])
+            text = text[:at] + piece + text[at + random.randrange(3) :]
         if quick := formats._in_bulk(text, format):
             accepted += 1
             assert content(quick) == content(formats._resolved(*formats._READERS[format](text))), text

@@ -7,15 +7,29 @@ from random import Random
 import pytest
 from pygarg.dung import solver as pygarg
 
-from hamlet_core.abstract import Configuration, Framework, OutOfTime, Solver, enumeration, oracle, search, solver
+from hamlet_core.abstract import (
+    Configuration,
+    Framework,
+    OutOfTime,
+    Solver,
+    encodings,
+    enumeration,
+    oracle,
+    search,
+    solver,
+)
 from hamlet_core.abstract.answers import SEMANTICS
+from hamlet_core.abstract.dense_cubes import DenseCubes
 from hamlet_core.abstract.diagram import build
-from hamlet_core.abstract.encodings import ENCODINGS, complete_clauses
+from hamlet_core.abstract.encodings import ADMISSIBLE, ENCODINGS, complete_clauses
 from hamlet_core.abstract.generation import generate
 from hamlet_core.abstract.ordering import reorder
 from hamlet_core.abstract.parameters import PARAMETERS, SAT_SOLVERS, Choice
+from hamlet_core.abstract.sparse_cubes import SparseCubes
 from hamlet_core.errors import HamletError
 from tests.abstract.definitions import brute_force, random_framework
+
+EVERY_ENCODING = (*ENCODINGS, ADMISSIBLE)
 
 
 @cache
@@ -66,11 +80,20 @@ def test_every_task_agrees_with_brute_force():
         assert_all_tasks(seed)
 
 
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", EVERY_ENCODING)
 def test_every_encoding_agrees_with_brute_force_in_any_order_on_any_sat_solver(encoding, always_sat):
-    first = 20 * ENCODINGS.index(encoding)
+    first = 20 * EVERY_ENCODING.index(encoding)
     for seed in range(first, first + 30):
         assert_all_tasks(seed, random_configuration(seed, encoding=encoding))
+
+
+@pytest.mark.parametrize("repeated", [0, 4, 1000])
+def test_admissible_sets_agree_with_brute_force_however_defenders_are_named(repeated, always_sat, monkeypatch):
+    monkeypatch.setattr(encodings, "_MOST_REPEATED", repeated)
+    for seed in range(200):
+        framework, truth = known(seed)
+        configuration = random_configuration(seed, encoding=ADMISSIBLE)
+        assert_answers(Solver(framework, configuration=configuration), truth["preferred"], framework.arguments[:3])
 
 
 def test_the_valid_encodings_are_exactly_those_whose_models_are_the_complete_labellings():
@@ -90,23 +113,52 @@ def test_the_valid_encodings_are_exactly_those_whose_models_are_the_complete_lab
     assert len(right) == 18
 
 
-def test_cubes_agree_with_brute_force(always_sat, monkeypatch):
+@pytest.fixture(params=["sparse", "dense"])
+def cubes_at_once(request, monkeypatch):
+    monkeypatch.setattr(search, "_is_sparse", lambda part: request.param == "sparse")
+    monkeypatch.setattr(search, "_share_of_cubes", lambda part: 1e9)
+
+
+@pytest.mark.parametrize("kind", [SparseCubes, DenseCubes])
+def test_the_cubes_cover_every_extension_past_the_given_arguments(kind):
+    covered = 0
+    for seed in range(1, 150):
+        framework, truth = known(seed)
+        part = Framework(framework.arguments, framework.sources, framework.targets)
+        given = Random(seed).sample(part.arguments, min(seed % 3, len(part)))
+        for semantics in ("complete", "stable") if part.sources else ():
+            batches = kind(part, semantics == "stable", given, lambda: None).batches()
+            cubes = [set(cube) for _, found in batches for cube in found]
+            wanted = [extension for extension in truth[semantics] if extension > set(given)]
+            assert all(any(cube <= extension for cube in cubes) for extension in wanted), seed
+            assert all(any(set(given) < cube <= extension for extension in wanted) for cube in cubes), seed
+            covered += len(wanted)
+    assert covered > 100
+
+
+def test_cubes_wait_longer_where_a_framework_has_neighbourhoods():
+    random, ring = (search._share_of_cubes(generate(family, arguments=300, degree=14)) for family in ("er", "ws"))
+    assert random > 10 * ring > 0
+
+
+def test_cubes_agree_with_brute_force(always_sat, cubes_at_once, monkeypatch):
     """The SAT solver is made to give up often, which is when cubes take over."""
     random, attempt = Random(0), oracle.Oracle.attempt
     monkeypatch.setattr(oracle.Oracle, "attempt", lambda *call: None if random.random() < 0.4 else attempt(*call))
-    monkeypatch.setattr(search, "_share_of_cubes", lambda part: 1e6)
-    for seed in range(60):
-        assert_all_tasks(seed)
+    for seed in range(30):
+        assert_all_tasks(seed, Configuration({"encoding": ADMISSIBLE if seed % 3 else "101010"}))
 
 
-def test_cubes_agree_with_the_sat_solver_alone_on_frameworks_of_several_words(monkeypatch):
-    monkeypatch.setattr(oracle, "_CONFLICTS", 20)
-    monkeypatch.setattr(search, "_share_of_cubes", lambda part: 1e6)
+def test_cubes_agree_with_the_sat_solver_alone_on_frameworks_of_several_words(cubes_at_once, monkeypatch):
     for seed in range(0, 6, 2):
         framework = generate("er", seed, arguments=63 + 14 * seed, degree=14, mutual=0.15, self_attacks=0.02)
         for semantics in ("preferred", "stable"):
-            alone = Solver(framework, semantics, configuration=Configuration({"cubes": False}))
-            assert_answers(Solver(framework, semantics), set(alone.extensions()), framework.arguments[:1])
+            with monkeypatch.context() as patch:
+                patch.setattr(search, "_share_of_cubes", lambda part: 0)
+                alone = set(Solver(framework, semantics).extensions())
+            with monkeypatch.context() as patch:
+                patch.setattr(oracle, "_CONFLICTS", 20)
+                assert_answers(Solver(framework, semantics), alone, framework.arguments[:1])
 
 
 @pytest.mark.parametrize("semantics", ["complete", "preferred", "stable"])
@@ -120,9 +172,9 @@ def test_the_diagram_agrees_with_the_sat_solver_on_larger_frameworks(semantics):
         assert diagram.total == len(list(diagram.extensions()))
 
 
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", EVERY_ENCODING)
 def test_every_task_and_encoding_agrees_with_pygarg(encoding):
-    seed = ENCODINGS.index(encoding)
+    seed = EVERY_ENCODING.index(encoding)
     framework = generate("mixed", seed, arguments=34, degree=6, mutual=0.3, self_attacks=0.03)
     arguments, attacks = framework.arguments, [list(attack) for attack in framework.attacks]
     for short, semantics in SEMANTICS.items():
@@ -211,7 +263,8 @@ def test_a_barabasi_albert_framework_of_650_arguments_counts_alike_in_any_order(
 
 
 @pytest.mark.parametrize("name", SAT_SOLVERS)
-def test_a_check_stops_each_sat_solver_in_the_middle_of_a_call(name):
+def test_a_check_stops_each_sat_solver_in_the_middle_of_a_call(name, monkeypatch):
+    monkeypatch.setattr(search, "_share_of_cubes", lambda part: 0)
     calls = []
 
     def check():
@@ -219,7 +272,7 @@ def test_a_check_stops_each_sat_solver_in_the_middle_of_a_call(name):
         if len(calls) == 6:
             raise OutOfTime
 
-    configuration = Configuration({"solver": name, "cubes": False, "encoding": "111100"})
+    configuration = Configuration({"solver": name, "encoding": "111100"})
     with pytest.raises(OutOfTime):
         Solver(generate("er", arguments=400, degree=30), configuration=configuration, check=check).count()
 

@@ -74,13 +74,23 @@ def test_tuning_reports_resumes_and_gives_a_usable_configuration(hamletc, tmp_pa
 
     assert hamletc(*call, "--time", 0.2).out == first.out
     assert (out / "runs.jsonl").read_text() == journal
-    assert hamletc(*call, "--time", 0.3).status == 0
+    costs = [run["seconds"] + run["overhead"] for run in recorded if run["purpose"] == "er"]
+    assert sum(costs[:-1]) < 0.2 <= sum(costs)
+    assert all(run["overhead"] > 0 for run in recorded if run["purpose"])
+    assert hamletc(*call, "--time", sum(costs) + 0.1).status == 0
     longer = (out / "runs.jsonl").read_text()
     assert longer.startswith(journal) and longer != journal
     assert "other cutoff" in hamletc(*call, "--cutoff", 9).err
 
     solve = "af", "solve", "-p", "CE-PR", "-f", tmp_path / "er" / "er-0.apx"
     assert hamletc(*solve, "--config", out / "er.json") == hamletc(*solve)
+
+
+def test_a_folder_is_not_passed_over_for_the_family_of_its_name(hamletc, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "er").mkdir()
+    assert "write ./er for the folder" in hamletc("af", "tune", "er").err
+    assert "./er needs two different frameworks" in hamletc("af", "tune", "./er").err
 
 
 def test_a_set_must_exist_and_be_large_enough(hamletc, tmp_path):

@@ -26,6 +26,7 @@ class Run(NamedTuple):
     instance: str
     seconds: float  # of CPU time, at most the cut-off
     solved: bool
+    overhead: float = 0.0  # the CPU seconds that went on choosing this run and reading its file
 
     @property
     def par10(self) -> float:
@@ -45,8 +46,10 @@ class Journal:
         else:
             write_text(path, json.dumps({"format": FORMAT, **settings}) + "\n")
 
-    def measure(self, purpose: str, configuration: Configuration, instance: Instance) -> Run:
-        """Run the solver, without the reading of the file, and record it."""
+    def measure(
+        self, purpose: str, configuration: Configuration, instance: Instance, since: float | None = None
+    ) -> Run:
+        """Run the solver and record it. The process time from `since` until the solver starts is overhead."""
         framework = instance.load()
         argument = framework.arguments[int(instance.digest, 16) % len(framework)]
         gc.disable()  # as in `af solve`; besides, a collection would go through all of SMAC's objects
@@ -58,7 +61,8 @@ class Journal:
             seconds = self._cutoff
         finally:
             gc.enable()
-        run = Run(purpose, configuration, instance.digest, min(seconds, self._cutoff), seconds < self._cutoff)
+        overhead = 0.0 if since is None else start - since
+        run = Run(purpose, configuration, instance.digest, min(seconds, self._cutoff), seconds < self._cutoff, overhead)
         with self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(run._asdict() | {"configuration": configuration.values}) + "\n")
         self.runs.append(run)

@@ -1,6 +1,7 @@
 """SMAC, asked for one run at a time."""
 
 import logging
+import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,19 +19,27 @@ from smac.runhistory import TrialInfo, TrialValue
 from smac.runhistory.encoder import RunHistoryLogEncoder
 
 from hamlet_core.abstract.configuration import Configuration
+from hamlet_core.abstract.encodings import ADMISSIBLE, LEANEST
 from hamlet_core.abstract.oracle import available
 from hamlet_core.abstract.parameters import PARAMETERS, SAT_SOLVERS, Choice, Value
 from hamlet_core.abstract.tuning.instances import InstanceSet
 from hamlet_core.abstract.tuning.journal import Journal
 
 _INSTANCES_AVERAGED = 24
-# Tried first, as a short run may not come upon them: the smallest encoding, deciding for arguments rather than against.
-_LEAN: dict[str, Value] = {"encoding": "111100", "phase": "in"}
+# Tried first, as a short run may not come upon them: the smallest encodings, deciding for arguments and not against.
+_LEAN: dict[str, Value] = {"encoding": LEANEST, "phase": "in"}
+_MINISAT: dict[str, Value] = {
+    "solver": "ergo",
+    "ergo.emulate": "m2.2",
+    "ergo.restart-policy": "luby",
+    "ergo.phase-saving": 0,
+}
 _GUESSES: tuple[dict[str, Value], ...] = (
+    _MINISAT | {"encoding": ADMISSIBLE},
+    _MINISAT,
     {"solver": "glucose"},
     {"solver": "cadical"},
     {"solver": "ergo"},
-    {"solver": "ergo", "ergo.emulate": "m2.2", "ergo.restart-policy": "luby", "ergo.phase-saving": 0},
 )
 
 
@@ -58,7 +67,7 @@ class _Selector(ConfigSelector):
 def optimise(
     instances: InstanceSet, start: Configuration, journal: Journal, budget: float, seed: int
 ) -> Iterator[tuple[float, Configuration]]:
-    """After each run, the solver's CPU time so far and the best configuration. The journal's earlier runs count."""
+    """After each run, the CPU time so far, SMAC's included, and the best configuration. The journal's runs count."""
     logging.getLogger("smac").setLevel(logging.ERROR)
     space = _space(seed)
     by_digest = {instance.digest: instance for instance in instances.training}
@@ -75,16 +84,17 @@ def optimise(
         )
         smac = _facade(scenario, [cs.Configuration(space, values=first.values) for first in firsts])
         earlier = iter([run for run in journal.runs if run.purpose == instances.name])
-        spent = 0.0
+        spent, since = 0.0, time.process_time()
         while (run := next(earlier, None)) or spent < budget:
             if run:
                 trial = TrialInfo(cs.Configuration(space, values=run.configuration.values), run.instance, seed=0)
             else:
                 with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # it averages empty lists
                     trial = smac.ask()
-                run = journal.measure(instances.name, _plain(trial.config), by_digest[trial.instance])
+                run = journal.measure(instances.name, _plain(trial.config), by_digest[trial.instance], since)
+            since = time.process_time()
             smac.tell(trial, TrialValue(run.par10, run.seconds), save=False)
-            spent += run.seconds
+            spent += run.seconds + run.overhead
             yield spent, _plain(smac.intensifier.get_incumbent())
 
 

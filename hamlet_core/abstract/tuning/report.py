@@ -14,7 +14,7 @@ def report(results: Sequence[Tuned], settings: Settings) -> str:
     header = ("Set", "Configuration", "IPC score", "PAR10 (s)", "Fastest", "Solved", "Wilcoxon p")
     sections = [
         f"{settings.task} in CPU time, cut off at {settings.cutoff:g} s.",
-        _table(("Set", "Training", "Test", "Configurations tried", "Runs", "Solver's time (s)"), map(_effort, results)),
+        _table(("Set", "Training", "Test", "Configurations", "Runs", "Solver (s)", "SMAC (s)"), map(_effort, results)),
         "### Table 1. Default against tuned, on the test frameworks",
         _table(header, (row for result in results for row in _against_default(result))),
     ]
@@ -30,7 +30,8 @@ def report(results: Sequence[Tuned], settings: Settings) -> str:
 def _effort(result: Tuned) -> tuple[object, ...]:
     name, training, test = result.instances
     tried = len({repr(run.configuration) for run in result.runs})
-    return name, len(training), len(test), tried, len(result.runs), f"{sum(run.seconds for run in result.runs):.0f}"
+    seconds = sum(run.seconds for run in result.runs), sum(run.overhead for run in result.runs)
+    return name, len(training), len(test), tried, len(result.runs), *map(round, seconds)
 
 
 def _against_default(result: Tuned) -> Iterator[tuple[object, ...]]:

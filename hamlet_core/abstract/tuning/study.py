@@ -20,7 +20,7 @@ class Settings(NamedTuple):
 
     task: str
     cutoff: float  # CPU seconds for one run
-    budget: float  # CPU seconds of the solver, for tuning on one set
+    budget: float  # CPU seconds for tuning on one set, SMAC's own included
     seed: int
     default: Configuration  # where tuning starts, and what it is compared with
 
@@ -48,7 +48,7 @@ def study(sets: Sequence[InstanceSet], settings: Settings, folder: Path, say: Ca
     folder.mkdir(parents=True, exist_ok=True)
     fixed = {"task": settings.task, "cutoff": settings.cutoff, "seed": settings.seed, "default": default.values}
     journal = Journal(folder / "runs.jsonl", fixed | {"instances": digests})
-    for module in ("search", "cubes"):  # no run should pay for importing them
+    for module in ("search", "dense_cubes", "sparse_cubes"):  # no run should pay for importing them
         import_module(f"hamlet_core.abstract.{module}")
     best: dict[str, Configuration] = {}
     for instances in sets:
