@@ -56,16 +56,20 @@ class _Chainer:
         self.found: list[Inference] = []
         self.watchers: defaultdict[Term, list[Rule]] = defaultdict(list)
         self.lacking: dict[Rule, int] = {}
-        self.triggers: defaultdict[Predicate, list[tuple[Rule, int]]] = defaultdict(list)
+        # The premises that have to be matched, by predicate and then by their first constant argument, if any.
+        self.triggers: dict[Predicate, defaultdict[tuple[object, ...], list[tuple[int, int, Rule]]]] = {}
         self.index: defaultdict[tuple[object, ...], list[Term]] = defaultdict(list)
         self.work = 0
 
     def run(self, rules: Iterable[Rule]) -> list[Inference]:
-        for rule in rules:
+        for number, rule in enumerate(rules):
             logic = rule.logic
             if not logic.ground:
                 for position, premise in enumerate(logic.premises):
-                    self.triggers[predicate(premise)].append((rule, position))
+                    arguments = enumerate(_arguments(premise))
+                    constant = next(((at, a) for at, a in arguments if type(a) is not Variable and not parts(a)), ())
+                    waiting = self.triggers.setdefault(predicate(premise), defaultdict(list))
+                    waiting[constant].append((number, position, rule))
             elif logic.tests and not all(_holds(test, {}) for test in logic.tests):
                 continue
             elif logic.premises:
@@ -76,22 +80,28 @@ class _Chainer:
                 self.found.append(Inference(rule, logic.head, (), logic.assumed))
         known: set[Term] = set()
         found, watchers, lacking = self.found, self.watchers, self.lacking
-        for _, literal, _, _ in found:  # the list grows as it is read
+        watched = {name for name, _ in self.triggers}
+        for giver, literal, _, _ in found:  # the list grows as it is read
             for rule in watchers.pop(literal, ()):
                 lacking[rule] -= 1
                 if not lacking[rule]:
                     logic = rule.logic
                     found.append(Inference(rule, logic.head, logic.premises, logic.assumed))
-            if (key := predicate(literal)) in self.triggers and literal not in known:
+            if giver.logic.ground and giver.logic.name not in watched:
+                continue
+            if literal not in known and (key := predicate(literal)) in self.triggers:
                 known.add(literal)
                 self._trigger(key, literal)
         return found
 
     def _trigger(self, key: Predicate, literal: Term) -> None:
         self.index[key].append(literal)
+        waiting = self.triggers[key]
+        woken = [*waiting.get((), ())]
         for position, arg in enumerate(_arguments(literal)):
             self.index[key, position, arg].append(literal)
-        for rule, position in self.triggers[key]:
+            woken += waiting.get((position, arg), ())
+        for _, position, rule in sorted(woken):
             self._join(rule, position, literal)
 
     def _join(self, rule: Rule, position: int, literal: Term) -> None:

@@ -50,3 +50,12 @@ def test_a_chain_of_includes_ends(hamletc, tmp_path):
     for n in range(250):
         (tmp_path / f"{n}.hamlet").write_text(f'use("{n + 1}.hamlet").')
     assert "at most 200 files" in hamletc("compile", tmp_path / "0.hamlet").err
+
+
+def test_rules_that_each_wait_for_a_fact_of_their_own_are_not_all_tried_on_each(hamletc, tmp_path, monkeypatch):
+    monkeypatch.setattr("hamlet_core.argumentation.inference.MAX_MATCHES", 1000)
+    rules = "".join(f"size(s{n}, {n}). r{n} : size(s{n}, N), N >= 0 => seen(s{n}).\n" for n in range(100))
+    (tmp_path / "kb.hamlet").write_text(rules)
+    result = hamletc("explain", tmp_path / "kb.hamlet", "seen(s99)")
+    assert result.status == 0
+    assert "accepted" in result.out
