@@ -1,6 +1,6 @@
 """Constraints as records, and the domains that they narrow."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hamlet_core.knowledge.conditions import NOT, STRUCTURAL, Condition
 from hamlet_core.knowledge.rules import ALIASES
@@ -76,13 +76,14 @@ def make_domain(kind: DomainKind, values: tuple[Value, ...]) -> Domain | None:
     return domain if low <= high and (low > 0 or not kind.startswith("log")) else None
 
 
-def narrow(domain: Domain, values: tuple[Value, ...]) -> Domain | None:
-    """What `restrict` with these values leaves of a domain, if anything."""
+def narrow(domain: Domain, *restrictions: tuple[Any, ...]) -> Domain | None:
+    """What `restrict` with each of these lists of values leaves of a domain, if anything."""
     if domain.kind == "choice":
-        allowed = Domain("choice", values)
-        return make_domain("choice", tuple(value for value in domain.values if allowed.holds(value)))
-    wanted = make_domain("randint" if domain.integral else "uniform", values)
-    if wanted is None:
+        allowed = [Domain("choice", values) for values in restrictions]
+        return make_domain("choice", tuple(value for value in domain.values if all(a.holds(value) for a in allowed)))
+    if {*map(len, restrictions)} != {2}:
         return None
-    (low, high), (least, most) = domain.bounds, wanted.bounds
-    return make_domain(domain.kind, (max(low, least), min(high, most)))
+    lows, highs = zip(domain.values, *restrictions, strict=True)
+    if not {*map(type, lows + highs)} <= ({int} if domain.integral else {int, float}):
+        return None
+    return make_domain(domain.kind, (max(lows), min(highs)))

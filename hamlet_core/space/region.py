@@ -1,5 +1,6 @@
 """The pipelines of one algorithm that meet some constraints. This is the one place that checks them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, islice, product
@@ -8,7 +9,7 @@ from random import Random
 from typing import Any
 
 from hamlet_core.errors import LimitError
-from hamlet_core.space.configuration import Configuration, Domain, Stage
+from hamlet_core.space.configuration import Configuration, Domain, Stage, Value
 from hamlet_core.space.constraints import Constraint, narrow
 from hamlet_core.space.declarations import Declarations
 from hamlet_core.space.guards import Guarded, GuardedOrderings, guarded
@@ -36,9 +37,14 @@ class Region:
         self._bans_on_repeats: set[_Ban] = set()  # on two operators of one step, which only a plan can have
         self._domains: dict[str, dict[str, Domain]] = {}
         self._requirements: Requirements = {}  # those on structure
+        restrictions = defaultdict[tuple[str, ...], list[tuple[Value, ...]]](list)
         for constraint in constraints:
-            if constraint.scope in (None, algorithm):
+            if constraint.kind == "restrict":  # every region gets all of these, so they are applied in bulk
+                restrictions[constraint.items].append(constraint.values)
+            elif constraint.scope in (None, algorithm):
                 self._apply(constraint)
+        for (operator, name), values in restrictions.items():
+            self._restrict(operator, name, values)
         self._orderings: Any = orderings(tuple(self._before))  # or their guarded form, which has states of its own
         self._start: Any = settle((1 << len(declared.steps)) - 1, self._required, self._exclusions())
         if self._requirements and self._start:
@@ -182,9 +188,10 @@ class Region:
             for step, operator in () if condition.on_data else self._declared.hierarchy.places(items[0]):
                 if step != self._declared.task or operator == self.algorithm:
                     self._requirements.setdefault((step, operator), []).append(condition)
-        elif items[1] in self._declared.domains.get(items[0], ()):
-            operator, name = items
-            if narrowed := narrow(self.domains(operator)[name], constraint.values):
+
+    def _restrict(self, operator: str, name: str, restrictions: list[tuple[Value, ...]]) -> None:
+        if name in self._declared.domains.get(operator, ()):
+            if narrowed := narrow(self.domains(operator)[name], *restrictions):
                 self._domains[operator] = {**self.domains(operator), name: narrowed}
             else:
                 self._forbid([operator])
