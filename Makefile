@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FROM_CONDA_FORGE := micromamba create --yes --quiet --override-channels --channel conda-forge
 
-.PHONY: demo test lint test-install
+.PHONY: demo test lint test-install test-install-all lint-workflow
 
 # uv only makes the installation quick. It lives inside the environment, like everything else.
 .venv/ready: pyproject.toml
@@ -32,7 +33,23 @@ lint: .venv/ready
 	$(BIN)/lint-imports
 
 test-install: .venv/ready
-	$(BIN)/python -m pytest tests/install/check_install.py
+	$(BIN)/python -m pytest tests/install/check_install.py -k "example or sdist"
+
+# The Pythons come from these variables, or else from conda-forge. Remove .tools/python to get a newer one.
+OLDEST_PYTHON ?= .tools/python-3.11/bin/python
+NEWEST_PYTHON ?= .tools/python/bin/python
+
+.tools/%/bin/python:
+	$(FROM_CONDA_FORGE) --prefix "$(CURDIR)/.tools/$*" $(subst -,=,$*)
+
+test-install-all: .venv/ready $(filter .tools/%,$(OLDEST_PYTHON) $(NEWEST_PYTHON))
+	OLDEST_PYTHON="$(OLDEST_PYTHON)" NEWEST_PYTHON="$(NEWEST_PYTHON)" $(BIN)/python -m pytest tests/install/check_install.py $(PYTEST_ARGS)
+
+lint-workflow: .tools/actionlint/bin/actionlint
+	PATH="$(CURDIR)/$(<D):$$PATH" actionlint
+
+.tools/actionlint/bin/actionlint:
+	$(FROM_CONDA_FORGE) --prefix "$(CURDIR)/.tools/actionlint" actionlint shellcheck
 
 EXTENSION := vscode-extension
 .PHONY: vsix lint-extension test-editors
@@ -51,7 +68,7 @@ NVIM_BIN ?= $(shell nvim --version 2>/dev/null | grep -qE '^NVIM v(0\.(1[1-9]|[2
 CODE_SERVER_BIN ?= $(shell command -v code-server || echo .tools/code-server/bin/code-server)
 
 .tools/nvim/bin/nvim .tools/code-server/bin/code-server:
-	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$(@F)" --override-channels --channel conda-forge $(@F)
+	$(FROM_CONDA_FORGE) --prefix "$(CURDIR)/.tools/$(@F)" $(@F)
 
 test-editors: .venv/ready vsix $(filter .tools/%,$(NVIM_BIN) $(CODE_SERVER_BIN))
 	NVIM_BIN="$(NVIM_BIN)" CODE_SERVER_BIN="$(CODE_SERVER_BIN)" $(BIN)/python -m pytest tests/editors/check_*.py $(PYTEST_ARGS)
