@@ -38,7 +38,7 @@ time_column(main, "reviewed"). time_column(orders, "placed"). time_column(items,
 """
 
 
-def make_tables(rows, cutoffs):
+def make_tables(rows, cutoffs, keys):
     """Customers, orders, `rows` items and products, with gaps. With `cutoffs`, so many different review days."""
     rng = np.random.default_rng(0)
     customers, orders, products = max(20, rows // 50), rows // 5, max(20, rows // 500)
@@ -67,6 +67,8 @@ def make_tables(rows, cutoffs):
         },
         "products": {"product_id": np.arange(products), "weight": rng.gamma(2, 1, products)},
     }
+    for table in columns.values() if keys == "text" else ():
+        table |= {name: [f"{name[0]}-{n:07}" for n in table[name].tolist()] for name in table if name.endswith("_id")}
     return {name: pd.DataFrame(table) for name, table in columns.items()}
 
 
@@ -113,13 +115,13 @@ def with_featuretools(tables, timed, blueprint):
     return time.perf_counter() - start, matrix.astype("Float64").to_numpy(float, na_value=np.nan), blueprint
 
 
-def work(side, rows, cutoffs, folder):
+def work(side, rows, cutoffs, keys, folder):
     """One side's turn, in its own process."""
     warnings.simplefilter("ignore")
     listing = Path(folder, "features.json")
     contender = with_hamlet if side == "hamlet" else with_featuretools
     blueprint = json.loads(listing.read_text()) if side != "hamlet" else None
-    seconds, matrix, blueprint = contender(make_tables(int(rows), int(cutoffs)), int(cutoffs) > 0, blueprint)
+    seconds, matrix, blueprint = contender(make_tables(int(rows), int(cutoffs), keys), int(cutoffs) > 0, blueprint)
     listing.write_text(json.dumps(blueprint))
     np.save(Path(folder, side), matrix)
     print(seconds)
@@ -135,13 +137,14 @@ def peer_python():
     return python
 
 
-def compare(rows, cutoffs, rounds):
+def compare(rows, cutoffs, keys, rounds):
     pythons = {"hamlet": sys.executable, "featuretools": peer_python()}
     seconds = {side: [] for side in pythons}
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(rounds):
             for side, python in pythons.items():
-                command = [python, "-m", "benchmarks.deep_features", "--work", side, str(rows), str(cutoffs), folder]
+                case = side, str(rows), str(cutoffs), keys, folder
+                command = [python, "-m", "benchmarks.deep_features", "--work", *case]
                 seconds[side].append(float(subprocess.check_output(command, cwd=ROOT, text=True)))
         ours, theirs = (np.load(Path(folder, f"{side}.npy")) for side in pythons)
         names = [name for name, *_ in json.loads(Path(folder, "features.json").read_text())[2]]
@@ -149,7 +152,7 @@ def compare(rows, cutoffs, rounds):
     for name in np.array(names)[~equal]:
         print(f"differs: {name}", file=sys.stderr)
     mine, peer = (median(seconds[side]) for side in pythons)
-    shown = f"{rows:,}", cutoffs or "none", f"{equal.sum()} of {len(names)}"
+    shown = f"{rows:,}", cutoffs or "none", keys, f"{equal.sum()} of {len(names)}"
     return *shown, duration(mine), duration(peer), f"{peer / mine:.1f}x"
 
 
@@ -157,13 +160,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the largest table")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--work", nargs=4, help=argparse.SUPPRESS)
+    parser.add_argument("--work", nargs=5, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.work:
         return work(*args.work)
-    cases = [(args.rows // 100, 0), (args.rows, 0), (args.rows, 12)]
-    header = "Items", "Cutoff times", "Features equal", "HAMLET", "Featuretools", "Ratio"
-    return print_table(header, (compare(rows, cutoffs, args.rounds) for rows, cutoffs in cases))
+    cases = [(args.rows // 100, 0, "numbers"), (args.rows, 0, "numbers"), (args.rows, 12, "numbers")]
+    cases += [(args.rows, 0, "text")]
+    header = "Items", "Cutoff times", "Keys", "Features equal", "HAMLET", "Featuretools", "Ratio"
+    return print_table(header, (compare(*case, args.rounds) for case in cases))
 
 
 if __name__ == "__main__":

@@ -5,18 +5,26 @@
 Without sharing, each candidate is built from the table on its own, and scored if its conditions hold. It either fits
 its steps again for each condition and for the model, as the paper's system does, or keeps them for its own use.
 All run in this process, on one thread, on a table that has been read, and must agree.
+
+Most of the time goes to LightGBM on Gram matrices. Sharing saves one such fit of four, so the rest is shown apart.
 """
 
 import argparse
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from functools import partial, wraps
 from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
+import numpy as np
+from lightgbm import LGBMClassifier
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import duration, print_table, side_by_side
+from benchmarks.timing import duration, print_table
 from hamlet_core import Analysis, analyze, synthesize
 from hamlet_core.data.dataset import Dataset, load_dataset
 from hamlet_core.data.folds import make_folds
@@ -32,6 +40,14 @@ RULES = Path(__file__).parent.parent / "examples" / "circles.hamlet"
 PLAN = ("feature_generation", "feature_generation", "reduction", "classification")
 
 Scores = dict[Configuration, float | None]
+
+
+class Timing(NamedTuple):
+    """One contender's turn. `rest` is the seconds outside LightGBM's fits."""
+
+    scores: Scores
+    seconds: float
+    rest: float
 
 
 class Forgetful(Problem):
@@ -61,33 +77,58 @@ def without_sharing(analysis: Analysis, dataset: Dataset, kind: type[Problem]) -
     return scores
 
 
+def timed(contender: Callable[[], Scores]) -> Timing:
+    """One turn, with a clock on LightGBM's fits too."""
+    fit, fits = LGBMClassifier.fit, list[float]()
+
+    @wraps(fit)
+    def clocked(*arguments: Any, **options: Any) -> Any:
+        start = perf_counter()
+        fitted = fit(*arguments, **options)
+        fits.append(perf_counter() - start)
+        return fitted
+
+    with patch.object(LGBMClassifier, "fit", clocked):
+        start = perf_counter()
+        scores = contender()
+        seconds = perf_counter() - start
+    return Timing(scores, seconds, seconds - sum(fits))
+
+
 def main() -> None:
-    """Time each, and print the ratios."""
+    """Time each in turn, and print the ratios."""
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, help="a table in place of the generated one")
     parser.add_argument("--target")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
-    analysis = analyze(RULES, data=args.data, target=args.target, plan=PLAN)
+    analysis, short = (analyze(RULES, data=args.data, target=args.target, plan=plan) for plan in (PLAN, PLAN[2:]))
     dataset = load_dataset(analysis.settings)
-    with_sharing(analysis, dataset)  # pays for the imports
-    found: list[Scores] = []
-    seconds = side_by_side(
-        {
-            "Shared by all pipelines": lambda: found.append(with_sharing(analysis, dataset)),
-            "Kept within one pipeline": lambda: found.append(without_sharing(analysis, dataset, Problem)),
-            "Never kept": lambda: found.append(without_sharing(analysis, dataset, Forgetful)),
-        },
-        args.rounds,
-    )
-    shared, *others = found
+    with_sharing(short, dataset)  # pays for the imports
+    contenders = {
+        "Shared by all pipelines": partial(with_sharing, analysis, dataset),
+        "Kept within one pipeline": partial(without_sharing, analysis, dataset, Problem),
+        "Never kept": partial(without_sharing, analysis, dataset, Forgetful),
+    }
+    rounds = [[timed(contender) for contender in contenders.values()] for _ in range(args.rounds)]
+    shared, *others = (turn.scores for turns in rounds for turn in turns)
     for other in others:
         # PCA's third component of a Gram matrix of rank 2 is rounding noise, so scores may differ a little.
         if other.keys() != shared.keys() or any(abs((other[c] or 0) - (shared[c] or 0)) > 0.03 for c in shared):
             raise SystemExit("they do not agree on the pipelines and their scores")
-    ours = seconds["Shared by all pipelines"]
-    rows = ((name, len(shared), duration(taken), f"{taken / ours:.1f}x") for name, taken in seconds.items())
-    print_table(["Prefixes are", "Pipelines", "Time", "Ratio"], rows)
+    times = np.median([[(turn.seconds, turn.rest) for turn in turns] for turns in rounds], axis=0)
+    rows = (
+        (
+            name,
+            len(shared),
+            duration(whole),
+            f"{whole / times[0, 0]:.1f}x",
+            duration(rest),
+            f"{rest / times[0, 1]:.1f}x",
+        )
+        for name, (whole, rest) in zip(contenders, times, strict=True)
+    )
+    print_table(["Prefixes are", "Pipelines", "Time", "Ratio", "Outside LightGBM's fits", "Ratio"], rows)
 
 
 if __name__ == "__main__":

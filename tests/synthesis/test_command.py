@@ -18,6 +18,8 @@ from hamlet_core.synthesis.drawing import draw
 ROOT = Path(__file__).parents[2]
 CIRCLES, XOR = ROOT / "examples/circles.hamlet", ROOT / "examples/xor.hamlet"
 F, R, C = "feature_generation", "reduction", "classification"
+# The sizes do not depend on it, and LightGBM's defaults take seconds on each Gram matrix.
+FEW_COLUMNS = "hyperparameter(lightgbm, colsample_bytree, choice). domain(lightgbm, colsample_bytree, [0.02])."
 
 
 @pytest.mark.parametrize(
@@ -25,7 +27,7 @@ F, R, C = "feature_generation", "reduction", "classification"
     [([C], [2, 3]), ([F, C], [6, 9]), ([R, C], [3, 9]), ([F, R, C], [12, 24]), ([F, F, R, C], [34, 60])],
 )
 def test_circles_has_the_papers_sizes(plan, sizes):
-    analysis = analyze(CIRCLES, plan=plan)
+    analysis = analyze(CIRCLES.read_text() + FEW_COLUMNS * (F in plan), plan=plan)
     results = [synthesize(analysis, jobs=0, data_conditions=asked).pipelines for asked in (True, False)]
     assert list(map(len, results)) == sizes and not analysis.diagnostics
     guided, blind = (-fmean(node.score for node in pipelines) for pipelines in results)
