@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hamlet_core.analysis import Analysis
+from hamlet_core.knowledge.headers import matching
+from hamlet_core.knowledge.profile import used_columns
 
 _OPTIONS = ("metric", "seed")
 
@@ -34,7 +36,7 @@ def conditions_of(analysis: Analysis) -> dict[str, Any]:
     else:
         found["related"] = None
     if profile:
-        used = (column for column in profile.columns if column.usable and column.name not in settings.left_out)
+        used = used_columns(profile, settings.left_out)
         found |= {"task": settings.task, "columns": {column.name: column.kind for column in used}}
     return dict(json.loads(json.dumps(found)))
 
@@ -46,7 +48,7 @@ def still_hold(then: dict[str, Any], today: dict[str, Any], left_out: frozenset[
     """
     excused = {"options", "given", *then["options"]} - set(today["options"])
     same = all(then.get(key) == value for key, value in today.items() if key not in excused)
-    return same and left_out.isdisjoint(then.get("columns", ()))
+    return same and ("columns" in today or not any(matching(name, then.get("columns", ())) for name in left_out))
 
 
 def _digest(table: Path) -> str | None:

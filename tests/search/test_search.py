@@ -133,6 +133,14 @@ def test_trials_under_other_data_or_settings_are_not_reused(project, change):
     assert len(project.search(2).entries) == 2
 
 
+def test_trials_that_saw_a_column_are_dropped_however_ignore_spells_it(project):
+    project.search(2)
+    project.rules('ignore("Age").')
+    assert leaderboard(project.analyze()) == []
+    project.search(1)
+    assert len(leaderboard(project.analyze())) == 1
+
+
 def test_trials_of_another_implementation_are_not_reused(project):
     space = 'step(classification). operator(classification, mine). implementation(mine, "sklearn.{}").'
     project.rules(space=space.format("naive_bayes.GaussianNB"))
