@@ -16,7 +16,7 @@ from hamlet_core.cli.run_result import best_in_words
 from hamlet_core.errors import HamletError
 from hamlet_core.search.events import Progress, Remark
 from hamlet_core.search.wording import figure, progress_line
-from hamlet_core.syntax.source import Source, read_source
+from hamlet_core.syntax.source import overlay
 
 if TYPE_CHECKING:
     from hamlet_core.search.run import RunResult
@@ -35,13 +35,8 @@ class EditorDisplay:
 
     def analyze(self, args: argparse.Namespace, settings: dict[str, Any]) -> Analysis:
         """Analyse the rule file as the editor has it."""
-        unsaved = _unsaved(sys.stdin.buffer.readline())
+        read = overlay(_unsaved(sys.stdin.buffer.readline()))
         threading.Thread(target=self._await_end, daemon=True).start()
-
-        def read(path: Path, name: str) -> Source:
-            text = unsaved.get(path.resolve())
-            return read_source(path, name) if text is None else Source(name, text, path.resolve())
-
         options = Options(args.data, args.target, args.policy, **settings)
         return analyze_source(read(args.file, str(args.file)), options, read_profile, reader=read)
 

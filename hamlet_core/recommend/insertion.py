@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from itertools import count
-from pathlib import Path
 
 from hamlet_core.analysis import Analysis, Options, analyze_source
 from hamlet_core.errors import HamletError
@@ -14,7 +13,7 @@ from hamlet_core.recommend.records import Finding
 from hamlet_core.space.constraints import Constraint
 from hamlet_core.syntax.diagnostic import Edit, append_lines
 from hamlet_core.syntax.formatter import format_source
-from hamlet_core.syntax.source import MAX_FILE_BYTES, Source, read_source
+from hamlet_core.syntax.source import MAX_FILE_BYTES, Source, overlay
 
 _LONGEST_LABEL = 60
 
@@ -56,11 +55,7 @@ def write_rules(analysis: Analysis, recommendations: Sequence[Finding]) -> None:
 
 def amended(analysis: Analysis, source: Source, options: Options) -> Analysis:
     """The analysis with another text for one file. Raises HamletError if it has an error or accepts nothing."""
-    texts = {other.path: other.text for other in (*analysis.program.sources, source)}
-
-    def read(path: Path, name: str) -> Source:
-        return Source(name, texts[path], path) if path in texts else read_source(path, name)
-
+    read = overlay({other.path: other.text for other in (*analysis.program.sources, source) if other.path})
     root = source if source.path == analysis.path else analysis.root
     result = analyze_source(root, options, lambda _: analysis.profile, reader=read, previous=analysis)
     try:

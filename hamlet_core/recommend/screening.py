@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any
 
 from hamlet_core.analysis import Analysis
-from hamlet_core.argumentation.arguments import Claim
 from hamlet_core.argumentation.status import Status
 from hamlet_core.errors import LimitError
 from hamlet_core.knowledge.rules import Origin, Rule
@@ -209,7 +208,5 @@ def _accomplices(space: Space, finding: Finding, lost: Sequence[str]) -> Iterato
     """The rules together with which it leaves one of these algorithms no pipeline."""
     for algorithm in lost:
         if not space.accepted(algorithm).empty:
-            new, standing = Claim(finding.term), space.bearing_on(algorithm)
-            constraints = {claim: space.constraints[claim] for claim in standing}
-            widened = Space(space.declared, {**constraints, new: _on(space, algorithm, finding.constraint)})
-            yield from (c.best.stated_by for c in blame(widened, [algorithm], [new, *standing]) if c is not new)
+            new = [_on(space, algorithm, finding.constraint)]
+            yield from (claim.best.stated_by for claim in blame(space, [algorithm], space.bearing_on(algorithm), new))
