@@ -24,8 +24,7 @@ def space_under(compilation: Compilation, labelling: Labelling, check: Check) ->
     declares = any(predicate(claim.conclusion)[0] in (*DECLARING, *SINGLE_VALUED) for claim in claims)
     if not declares and not any(claim in space.constraints for claim in claims):
         return space
-    stated = space.constraints if declares else space.essential
-    constraints = {_relabelled(c, labelling) if c in claims else c: said for c, said in stated.items()}
+    constraints = {_relabelled(c, labelling) if c in claims else c: said for c, said in space.constraints.items()}
     space = Space(_declared(compilation, labelling) if declares else space.declared, constraints)
     try:
         check()
