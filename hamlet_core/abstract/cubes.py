@@ -14,20 +14,21 @@ from numpy.typing import NDArray
 Branches = tuple[NDArray[Any], ...]  # each has a row for each branch
 
 _SAMPLE = 256
-_WORK_PER_CUBE = 300  # a call of the SAT solver
 _HOPELESS = 1e11
 
 
 class Expansion(NamedTuple):
     """What became of some branches."""
 
-    cubes: list[list[int]]  # the positions in each
+    cubes: list[int]  # masks
     work: float  # a unit is about a twentieth of a SAT solver's conflict
     children: Branches  # those that may lead somewhere
 
 
 class CubeSearch(ABC):
     """Every extension that holds the given positions, and more, holds one of the cubes."""
+
+    _WORK_PER_CUBE = 300  # a call of the SAT solver
 
     def __init__(self, start: Branches, batch: int) -> None:
         self._start = start
@@ -42,12 +43,12 @@ class CubeSearch(ABC):
                 weight *= count / _SAMPLE
                 branches = _rows(branches, random.choice(count, _SAMPLE, replace=False))
             cubes, work, branches = self._expand(branches)
-            total += weight * (work + _WORK_PER_CUBE * len(cubes))
+            total += weight * (work + self._WORK_PER_CUBE * len(cubes))
             if total > _HOPELESS:
                 return float("inf")
         return total
 
-    def batches(self) -> Iterator[tuple[float, list[list[int]]]]:
+    def batches(self) -> Iterator[tuple[float, list[int]]]:
         """For each batch, its work and its cubes."""
         stack = [self._start] if len(self._start[0]) else []
         while stack:
@@ -61,11 +62,16 @@ class CubeSearch(ABC):
             cubes, work, children = self._expand(tuple(map(np.concatenate, zip(*taken, strict=True))))
             if len(children[0]):
                 stack.append(children)
-            yield work + _WORK_PER_CUBE * len(cubes), cubes
+            yield work + self._WORK_PER_CUBE * len(cubes), cubes
 
     @abstractmethod
     def _expand(self, batch: Branches) -> Expansion:
         """Take each branch one choice further, unless it is a cube."""
+
+
+def masks(flags: NDArray[Any]) -> list[int]:
+    """Each row as an integer, with its first column in the lowest bit."""
+    return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(flags, axis=1, bitorder="little")]
 
 
 def _rows(branches: Branches, rows: slice | NDArray[np.intp]) -> Branches:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hamlet_core.abstract.cubes import Branches, CubeSearch, Expansion
+from hamlet_core.abstract.cubes import Branches, CubeSearch, Expansion, masks
 from hamlet_core.abstract.limits import Check
 from hamlet_core.abstract.reduction import Part
 
@@ -36,8 +36,9 @@ class DenseCubes(CubeSearch):
         size = len(part)
         attacks = np.zeros((size, size), bool)
         attacks[part.sources, part.targets] = True
-        self._order = np.argsort(-(attacks | attacks.T).sum(axis=0), kind="stable")  # the most telling choices first
-        attacks = attacks[self._order][:, self._order]
+        order = np.argsort(-(attacks | attacks.T).sum(axis=0), kind="stable")  # the most telling choices first
+        self._places = np.argsort(order)
+        attacks = attacks[order][:, order]
         itself = np.eye(size, dtype=bool)
         answers = attacks | itself if stable else attacks  # there every argument is a threat, which choosing it ends
         self._attackers = _packed(attacks.T)
@@ -50,14 +51,14 @@ class DenseCubes(CubeSearch):
         nothing, everything = _packed(np.zeros((1, size), bool)), _packed(np.ones((1, size), bool))
         root = _Branches(nothing, _packed(~attacks.diagonal()[None]), everything if stable else nothing, everything)
         self._itself = _packed(itself)
-        for at in np.argsort(self._order)[given]:
+        for at in self._places[given]:
             root = root.rows(np.flatnonzero(_any(root.allowed & self._itself[at])))
             root = self._choose(root, np.full(len(root.chosen), at))
         super().__init__(root if root.threats.any() else self._children(root, root.allowed)[1], _BATCH)
 
     def _expand(self, batch: Branches) -> Expansion:
         self._check()
-        branches, size = _Branches(*batch), len(self._order)
+        branches, size = _Branches(*batch), len(self._places)
         # Answer the threat with the fewest answers. A count past 128 wraps around, which only makes for a poor choice.
         counts = _look_up(self._answer_counts, branches.allowed, np.add)
         counts -= 1
@@ -66,7 +67,7 @@ class DenseCubes(CubeSearch):
         options = branches.allowed & self._answerers.take(counts.argmin(axis=1), axis=0)
         admissible = ~_any(branches.threats)
         options[admissible] = 0
-        cubes = [self._order[np.flatnonzero(cube)].tolist() for cube in _unpacked(branches.chosen[admissible])]
+        cubes = masks(_unpacked(branches.chosen[admissible])[:, self._places])
         return Expansion(cubes, *self._children(branches, options))
 
     def _children(self, branches: _Branches, options: Sets) -> tuple[int, _Branches]:

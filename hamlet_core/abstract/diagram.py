@@ -1,6 +1,7 @@
 """All the extensions of a part as one shared graph of choices and products, which counts them without listing them."""
 
 from collections.abc import Generator, Iterator
+from itertools import islice
 from math import prod
 from typing import Any, NamedTuple
 
@@ -17,9 +18,7 @@ class Diagram(NamedTuple):
 
     def extensions(self) -> Iterator[int]:
         """Each once."""
-        stack: list[tuple[int, Any]] = [
-            (0, (self, None))
-        ]  # a mask, and a linked list of the factors still to choose in
+        stack: list[tuple[int, Any]] = [(0, (self, None))]  # a mask, and a linked list of the factors to choose in
         while stack:
             mask, pending = stack.pop()
             diagram, later = pending
@@ -33,27 +32,43 @@ class Diagram(NamedTuple):
                     yield mask | accepted
 
 
-def build(part: Part, semantics: Semantics) -> Iterator[Diagram | None]:
-    """Yields None after each small piece of work, so that the caller may do something else, and at last the diagram."""
-    cases = Cases(part, semantics)
-    known: dict[Case, Diagram] = {}
-    root = cases.whole
-    stack = [(root, _expand(cases, root, [Step()]))]  # a stack of our own, as cases nest as deep as the part is large
-    answer = None
-    while stack:
-        case, expansion = stack[-1]
-        try:
-            wanted = expansion.send(answer)
-        except StopIteration as end:
-            answer = known[case] = end.value
-            stack.pop()
-            continue
-        answer = known.get(wanted) if wanted else None
-        if answer is None:
-            if wanted:
-                stack.append((wanted, _expand(cases, wanted, cases.split(wanted))))
-            yield None
-    yield answer
+class Builder:
+    """Builds a part's diagram a few small steps at a time, so that the caller may do something else in between."""
+
+    def __init__(self, part: Part, semantics: Semantics) -> None:
+        self.largest = 0  # the most extensions of any case that is done
+        self._steps = self._run(part, semantics)
+
+    def advance(self, steps: int) -> Diagram | None:
+        """The diagram, if these steps complete it."""
+        return next(filter(None, islice(self._steps, steps)), None)
+
+    def finish(self) -> Diagram:
+        """However long it takes."""
+        return next(filter(None, self._steps))
+
+    def _run(self, part: Part, semantics: Semantics) -> Iterator[Diagram | None]:
+        cases = Cases(part, semantics)
+        known: dict[Case, Diagram] = {}
+        root = cases.whole
+        stack = [(root, _expand(cases, root, [Step()]))]  # our own, as cases nest as deep as the part is large
+        answer = None
+        while stack:
+            case, expansion = stack[-1]
+            try:
+                wanted = expansion.send(answer)
+            except StopIteration as end:
+                answer = known[case] = end.value
+                self.largest = max(self.largest, answer.total)
+                stack.pop()
+                continue
+            answer = known.get(wanted) if wanted else None
+            if answer is None:
+                if wanted:
+                    stack.append((wanted, _expand(cases, wanted, cases.split(wanted))))
+                yield None
+        known.clear()  # the generator outlives its work
+        yield answer
 
 
 def _expand(cases: Cases, case: Case, steps: list[Step]) -> Generator[Case | None, Any, Diagram]:

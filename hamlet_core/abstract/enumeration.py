@@ -1,11 +1,11 @@
 """The extensions of each part, and their combinations."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TypeVar
 
 from hamlet_core.abstract.configuration import Configuration
-from hamlet_core.abstract.diagram import Diagram, build
+from hamlet_core.abstract.diagram import Builder, Diagram
 from hamlet_core.abstract.framework import Semantics, members
 from hamlet_core.abstract.limits import Check
 from hamlet_core.abstract.reduction import Part
@@ -15,7 +15,9 @@ W = TypeVar("W", str, tuple[object, ...])
 TINY = 12  # arguments; up to here the diagram is done before a SAT solver is set up
 _LARGEST_DIAGRAM = 5000  # arguments; its masks take space quadratic in this
 _HEAD_START = 16  # extensions
+_MOST_IN_A_TURN = 32  # steps
 _MOST_STEPS = 2_000_000  # each keeps a few hundred bytes
+_BEFORE_LISTING = 1000  # extensions, which take the SAT solver about as long as importing NumPy
 _QUICK = 100  # arguments
 _BLOCK = 2**18  # arguments, over all the extensions in a block
 
@@ -23,8 +25,9 @@ _BLOCK = 2**18  # arguments, over all the extensions in a block
 class PartExtensions:
     """Found when first asked for, and kept.
 
-    The SAT solver is best where extensions are few and hard to find, and the diagram where they are many. Which holds
-    is not known beforehand, so each extension from the solver buys the diagram some steps, until either is done.
+    The SAT solver is best where extensions are few and hard to find, the diagram where the part falls apart, and the
+    listing where it does not. Which holds is not known beforehand, so each extension from the solver buys the diagram
+    some steps, and counts towards the listing's estimated cost.
     """
 
     def __init__(self, part: Part, semantics: Semantics, configuration: Configuration | None, check: Check) -> None:
@@ -53,23 +56,41 @@ class PartExtensions:
     def _run(self, semantics: Semantics, configuration: Configuration | None) -> Iterator[bool]:
         self._check()
         if len(self.part) <= TINY:
-            self._diagram = next(filter(None, build(self.part, semantics)))
+            self._diagram = Builder(self.part, semantics).finish()
             return
-        from hamlet_core.abstract.search import Search
+        from hamlet_core.abstract.search import Search, fits_sparse_cubes
 
         search = Search(self.part, semantics, configuration or Configuration.default(), self._check)
         self.part = search.part
-        steps = islice(build(self.part, semantics), _MOST_STEPS if len(self.part) <= _LARGEST_DIAGRAM else 0)
-        # The sparser a part, the sooner it falls apart: one step an extension at three attacks an argument.
-        rate, credit = min(max((3 * len(self.part) / len(self.part.sources)) ** 4, 0.25), 32), 0.0
-        for mask in search.extensions():
+        turns, cost = self._diagram_turns(semantics), float("inf")
+        for count, mask in enumerate(search.extensions(), 1):
             self._found.append(mask)
             yield True
-            if len(self._found) >= _HEAD_START:
-                whole, credit = divmod(credit + rate, 1)
-                self._diagram = next(filter(None, islice(steps, int(whole))), None)
-                if self._diagram:
-                    return
+            if count >= _HEAD_START and (diagram := next(turns, None)):
+                self._diagram = diagram
+                return
+            if count == _BEFORE_LISTING and fits_sparse_cubes(self.part):
+                from hamlet_core.abstract.listing import Listing
+
+                listing = Listing(self.part, semantics, self._check)
+                cost = listing.cost()
+            if count * (1000 + count // 10) >= cost:  # ten times the SAT solver's work, which each extension slows
+                seen = set(self._found)
+                for mask in filterfalse(seen.__contains__, listing.extensions()):
+                    self._found.append(mask)
+                    yield True
+                return
+
+    def _diagram_turns(self, semantics: Semantics) -> Iterator[Diagram | None]:
+        """One for each extension. The diagram keeps going for as long as it counts more than one a step."""
+        # The sparser a part, the sooner it falls apart: one step an extension at three attacks an argument.
+        rate = max((3 * len(self.part) / len(self.part.sources)) ** 4, 0.125)
+        builder, earned, taken = Builder(self.part, semantics), 0.0, 0
+        while taken < _MOST_STEPS and len(self.part) <= _LARGEST_DIAGRAM:
+            earned += rate
+            steps = int(min(earned + min(builder.largest, _MOST_STEPS) - taken, _MOST_IN_A_TURN))
+            taken += steps
+            yield builder.advance(steps)
 
 
 def combine(

@@ -5,7 +5,7 @@ from itertools import islice, repeat
 
 from hamlet_core.abstract.configuration import Configuration
 from hamlet_core.abstract.encodings import ADMISSIBLE, LEANEST, admissible_clauses, complete_clauses, stable_clauses
-from hamlet_core.abstract.framework import Semantics
+from hamlet_core.abstract.framework import Semantics, members
 from hamlet_core.abstract.limits import Check
 from hamlet_core.abstract.oracle import Oracle
 from hamlet_core.abstract.ordering import reorder
@@ -95,7 +95,7 @@ class Search:
             else:
                 cubes, is_last = next(turns)
                 for cube in cubes:
-                    yield from self._models([at + 1 for at in cube], *assumptions)
+                    yield from self._models(list(members(cube, range(1, self._size + 1))), *assumptions)
         # The cubes are done, and they cover all but the given set itself.
         exactly = [variable if variable in given else -variable for variable in range(1, self._size + 1)]
         while (model := self._oracle.attempt([*assumptions, *exactly])) is not False:
@@ -104,7 +104,7 @@ class Search:
         if assumptions or given:  # the SAT solver has not seen the proof, and must not be asked for it again
             self._oracle.add([-literal for literal in (*assumptions, *given)])
 
-    def _cube_turns(self, given: list[int]) -> Iterator[tuple[list[list[int]], bool]]:
+    def _cube_turns(self, given: list[int]) -> Iterator[tuple[list[int], bool]]:
         """The cubes to go through after each slice in which the SAT solver got nowhere, and whether they are the last.
 
         The SAT solver may be quicker by far, so it first gets a share of what the cubes are expected to cost, and then
@@ -145,7 +145,7 @@ def _share_of_cubes(part: Part) -> float:
         return 0
     density = len(part.sources) / len(part)
     share = min(500_000 * (density / 6) ** 2, 2e6)
-    return share * min(density / 20, 1) ** 4 if _has_neighbourhoods(part) else share
+    return share * min(density / 20, 1) ** 8 if _has_neighbourhoods(part) else share
 
 
 def _has_neighbourhoods(part: Part) -> bool:
@@ -158,4 +158,9 @@ def _has_neighbourhoods(part: Part) -> bool:
 
 
 def _is_sparse(part: Part) -> bool:
-    return len(part.sources) <= _SPARSE * len(part) and max(map(len, part.attackers + part.victims)) <= _MOST_LINKS
+    return len(part.sources) <= _SPARSE * len(part) and fits_sparse_cubes(part)
+
+
+def fits_sparse_cubes(part: Part) -> bool:
+    """Whether they can be used at all."""
+    return len(part) <= _LARGEST_FOR_CUBES and max(map(len, part.attackers + part.victims)) <= _MOST_LINKS

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hamlet_core.abstract.cubes import Branches, CubeSearch, Expansion
+from hamlet_core.abstract.cubes import Branches, CubeSearch, Expansion, masks
 from hamlet_core.abstract.limits import Check
 from hamlet_core.abstract.reduction import Part
 
 Rows = NDArray[Any]  # one for each argument
 
 # An argument's state in a branch. A chosen one stays allowed, and a beaten one has none of these.
-_ALLOWED = 1
-_OPEN = 64  # neither chosen nor attacked by a chosen one
-_THREAT = 128  # open, but must be attacked
+ALLOWED = 1
+OPEN = 64  # neither chosen nor attacked by a chosen one
+THREAT = 128  # open, but must be attacked
 
 _BATCH = 2**19  # bytes of states
 _UNFINISHED = 1 / 16  # of the branches; the last few chains of consequences are not worth waiting for
@@ -29,9 +29,9 @@ _UNFINISHED = 1 / 16  # of the branches; the last few chains of consequences are
 def _weights(threat: float, other: float, power: int) -> bytes:
     """By an open argument's state, with the number of its free answers in the low bits."""
     table = bytearray(256)
-    for answers in range(1, _OPEN):
-        table[_OPEN + _THREAT + answers] = round(threat / answers**power)
-        table[_OPEN + answers] = round(other / answers**power)
+    for answers in range(1, OPEN):
+        table[OPEN + THREAT + answers] = round(threat / answers**power)
+        table[OPEN + answers] = round(other / answers**power)
     return bytes(table)
 
 
@@ -56,7 +56,7 @@ def _opening_order(part: Part) -> list[int]:
     return list(dict.fromkeys([*order, *range(len(part))]))
 
 
-class _Links:
+class Links:
     """A list of arguments for each argument. They are kept by column, longest list first, so that none is padded."""
 
     def __init__(self, lists: Iterable[Iterable[int]]) -> None:
@@ -93,11 +93,11 @@ class SparseCubes(CubeSearch):
 
     def __init__(self, part: Part, stable: bool, given: Sequence[int], check: Check) -> None:
         self._check = check
-        self._attackers = self._answerers = _Links(part.attackers)
-        self._victims = self._answered = _Links(part.victims)
+        self._attackers = self._answerers = Links(part.attackers)
+        self._victims = self._answered = Links(part.victims)
         if stable:  # there every argument is a threat, which choosing it ends
-            self._answerers = _Links([at, *linked] for at, linked in enumerate(part.attackers))
-            self._answered = _Links([at, *linked] for at, linked in enumerate(part.victims))
+            self._answerers = Links([at, *linked] for at, linked in enumerate(part.attackers))
+            self._answered = Links([at, *linked] for at, linked in enumerate(part.victims))
         size = len(part)
         self._work = (6 * size + len(part.sources)) / 550
         self._numbers = np.arange(size, dtype=np.uint16)[:, None]
@@ -118,21 +118,29 @@ class SparseCubes(CubeSearch):
     def _expand(self, batch: Branches) -> Expansion:
         self._check()
         states, is_due = np.ascontiguousarray(batch[0].T), batch[1]
-        is_threatened = states.max(axis=0) >= _THREAT
-        cubes = [np.flatnonzero(state == _ALLOWED).tolist() for state in batch[0][~is_threatened]]
-        allowed, unsettled, threats = (np.packbits(states & flag, 1) for flag in (_ALLOWED, _OPEN, _THREAT))
-        alive, ready = np.packbits(is_threatened), ~np.packbits(is_due)
+        is_over, cubes = self._ends(states, is_due)
+        allowed, unsettled, threats = (np.packbits(states & flag, 1) for flag in (ALLOWED, OPEN, THREAT))
+        alive, ready = np.packbits(~is_over), ~np.packbits(is_due)
         choice = np.packbits(self._choices(states) == self._numbers, 1) & ready
         chosen = allowed, unsettled, threats, choice, alive
         ruled_out = allowed & ~choice, unsettled, threats, np.zeros_like(choice), alive & ready
         return Expansion(
-            cubes, self._work * len(is_threatened), self._follow(*map(np.hstack, zip(chosen, ruled_out, strict=True)))
+            cubes, self._work * len(is_over), self._follow(*map(np.hstack, zip(chosen, ruled_out, strict=True)))
         )
+
+    def _ends(self, states: Rows, is_due: Rows) -> tuple[Rows, list[int]]:
+        """Which branches go no further, and their cubes."""
+        is_over = states.max(axis=0) < THREAT
+        return is_over, masks(states.T[is_over] == ALLOWED)
+
+    def _new_threats(self, standing: Rows, allowed: Rows) -> Rows | int:
+        """Those open arguments that must be attacked though they attack nothing chosen."""
+        return 0
 
     def _choices(self, states: Rows) -> NDArray[np.uint16]:
         """In each branch, the argument whose choice, and whose loss, narrow the rest down most."""
-        free = ((states & (_ALLOWED | _OPEN)) == _ALLOWED | _OPEN).view(np.uint8)
-        kinds = (self._answerers.fold(free, np.add) | (states & (_OPEN | _THREAT))).tobytes()
+        free = ((states & (ALLOWED | OPEN)) == ALLOWED | OPEN).view(np.uint8)
+        kinds = (self._answerers.fold(free, np.add) | (states & (OPEN | THREAT))).tobytes()
         loss, gain = (
             np.frombuffer(kinds.translate(weights), np.uint8).reshape(states.shape)
             for weights in (_LOSING_AN_ANSWER, _BECOMING_A_THREAT)
@@ -159,11 +167,12 @@ class SparseCubes(CubeSearch):
             forced = allowed & unsettled & self._answered.fold(threats & ~two)  # a threat's only answer
             standing = unsettled & ~threats
             forced |= standing & ~self._attackers.fold(standing)  # an extension holds all that it defends
-            due = alive & np.bitwise_or.reduce(forced | barred)
+            threats |= (new := self._new_threats(standing, allowed))
+            due = alive & np.bitwise_or.reduce(forced | barred | new)
             if turn and np.bitwise_count(due).sum() <= 8 * len(alive) * _UNFINISHED:
                 break
         states = np.unpackbits(allowed, 1)
-        states += np.unpackbits(unsettled, 1) * np.uint8(_OPEN)
-        states += np.unpackbits(threats, 1) * np.uint8(_THREAT)
+        states += np.unpackbits(unsettled, 1) * np.uint8(OPEN)
+        states += np.unpackbits(threats, 1) * np.uint8(THREAT)
         survivors = np.flatnonzero(np.unpackbits(alive))
         return states.take(survivors, 1).T, np.unpackbits(due)[survivors]

@@ -20,11 +20,14 @@ from hamlet_core.abstract import (
 )
 from hamlet_core.abstract.answers import SEMANTICS
 from hamlet_core.abstract.dense_cubes import DenseCubes
-from hamlet_core.abstract.diagram import build
+from hamlet_core.abstract.diagram import Builder
 from hamlet_core.abstract.encodings import ADMISSIBLE, ENCODINGS, complete_clauses
+from hamlet_core.abstract.framework import members
 from hamlet_core.abstract.generation import generate
+from hamlet_core.abstract.listing import Listing
 from hamlet_core.abstract.ordering import reorder
 from hamlet_core.abstract.parameters import PARAMETERS, SAT_SOLVERS, Choice
+from hamlet_core.abstract.reduction import reduce
 from hamlet_core.abstract.sparse_cubes import SparseCubes
 from hamlet_core.errors import HamletError
 from tests.abstract.definitions import brute_force, random_framework
@@ -73,6 +76,13 @@ def always_sat(monkeypatch):
     """Parts small enough for brute force would never reach the SAT solver."""
     monkeypatch.setattr(enumeration, "TINY", 0)
     monkeypatch.setattr(solver, "TINY", 0)
+
+
+@pytest.fixture
+def sat_calls(monkeypatch):
+    calls, attempt = [], oracle.Oracle.attempt
+    monkeypatch.setattr(oracle.Oracle, "attempt", lambda *call: calls.append(None) or attempt(*call))
+    return calls
 
 
 def test_every_task_agrees_with_brute_force():
@@ -128,12 +138,36 @@ def test_the_cubes_cover_every_extension_past_the_given_arguments(kind):
         given = Random(seed).sample(part.arguments, min(seed % 3, len(part)))
         for semantics in ("complete", "stable") if part.sources else ():
             batches = kind(part, semantics == "stable", given, lambda: None).batches()
-            cubes = [set(cube) for _, found in batches for cube in found]
+            cubes = [set(members(cube, part.arguments)) for _, found in batches for cube in found]
             wanted = [extension for extension in truth[semantics] if extension > set(given)]
             assert all(any(cube <= extension for cube in cubes) for extension in wanted), seed
             assert all(any(set(given) < cube <= extension for extension in wanted) for cube in cubes), seed
             covered += len(wanted)
     assert covered > 100
+
+
+def test_listing_agrees_with_brute_force_when_it_takes_over(always_sat, monkeypatch):
+    monkeypatch.setattr(enumeration, "_BEFORE_LISTING", 1)
+    monkeypatch.setattr(Listing, "cost", lambda listing: 0)
+    for seed in range(120):
+        framework, truth = known(seed)
+        for semantics, expected in truth.items():
+            listed = list(Solver(framework, semantics).extensions())
+            assert (set(listed), len(listed)) == (expected, len(expected)), seed
+
+
+@pytest.mark.parametrize("semantics", ["complete", "preferred", "stable"])
+def test_listing_agrees_with_the_sat_solver_on_larger_frameworks(semantics):
+    for seed in range(12):
+        framework = generate("mixed", seed, arguments=36, degree=8, mutual=seed % 4 / 8, self_attacks=seed % 2 / 12)
+        for part in reduce(framework).parts:
+            sat = search.Search(part, semantics, Configuration(), lambda: None)
+            assert sorted(Listing(sat.part, semantics, lambda: None).extensions()) == sorted(sat.extensions())
+
+
+def test_the_listing_takes_over_where_extensions_are_many_and_nothing_falls_apart(sat_calls):
+    assert Solver(generate("er", 1, arguments=70, degree=12, mutual=0.5)).count() == 2854  # as clingo counts
+    assert len(sat_calls) < 2000
 
 
 def test_cubes_wait_longer_where_a_framework_has_neighbourhoods():
@@ -167,7 +201,7 @@ def test_the_diagram_agrees_with_the_sat_solver_on_larger_frameworks(semantics):
         framework = generate("mixed", seed, arguments=24, degree=4, mutual=seed % 4 / 8, self_attacks=seed % 2 / 12)
         part = Framework(range(len(framework)), framework.sources, framework.targets)
         sat = search.Search(part, semantics, Configuration(), lambda: None)
-        diagram = next(filter(None, build(sat.part, semantics)))
+        diagram = Builder(sat.part, semantics).finish()
         assert sorted(diagram.extensions()) == sorted(sat.extensions())
         assert diagram.total == len(list(diagram.extensions()))
 
@@ -253,6 +287,12 @@ def test_an_extension_comes_once_when_the_diagram_takes_over_in_a_product():
         patch.setattr(enumeration, "_QUICK", 0)
         listed = list(Solver(framework).extensions())
     assert len(listed) == len(set(listed)) == 2**16
+
+
+def test_the_diagram_soon_takes_over_on_a_dense_part_where_it_is_the_quicker(sat_calls, monkeypatch):
+    monkeypatch.setattr(enumeration, "_BEFORE_LISTING", 0)
+    assert Solver(generate("ba", 3, arguments=170, degree=10)).count() == 63_047  # as clingo counts
+    assert len(sat_calls) < 6000
 
 
 def test_a_barabasi_albert_framework_of_650_arguments_counts_alike_in_any_order():
