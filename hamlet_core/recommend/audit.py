@@ -42,8 +42,6 @@ def audit(
         oppose(*pair)
     starts = [start for space in (lab.space, lifting.free) for start in starting_points(space, lab.shape, lab.metric)]
     Climber(lab, [front for pair in pairs for front in pair], starts, allowance).run(lambda: on_trial(lab.trained))
-    for climb in (*kept, *joint):
-        climb.best = climb.best and _plainest(lab, lifting, climb.best, climb.side)
 
     # Each side's best was picked from many, on these very rows.
     judge = _Judge(lab, lifting, kept, looks=max(1, lab.trained + len(lab.entries)))
@@ -56,14 +54,6 @@ def audit(
 
 def _front(side: Side, weight: Callable[[str], float] = lambda _: 1) -> Front:
     return [Climb(name, side._replace(within={name: region}), weight(name)) for name, region in side.within.items()]
-
-
-def _plainest(lab: Lab, lifting: Lifting, trial: Trial, side: Side) -> Trial:
-    """The same model, breaking the fewest rules: a step that does nothing must not bring blame on one."""
-    start = trial.configuration
-    alike = [one for one in counterparts(start, side, lab.space, lab.shape) if lab.key(one) == lab.key(start)]
-    plainer = min([start, *alike], key=lambda one: (len(lifting.broken_by(one)), len(one.stages)))
-    return trial if plainer is start else _plainest(lab, lifting, trial._replace(configuration=plainer), side)
 
 
 @dataclass(frozen=True)
@@ -96,9 +86,18 @@ class _Judge:
                 word = self._doubt(allowed, defeated, front) or ("gains" if is_owed else "harmless")
             else:
                 word = self._doubt(defeated, allowed, kept) or "costs"
+            defeated = self._plainest(defeated, _of(defeated.configuration.pipeline.algorithm, front)[0].side)
             breaks = tuple(rule.title for rule in self.lifting.broken_by(defeated.configuration))
             sides = _described(allowed), _described(defeated)
             yield Comparison(name, word, difference.gain, difference.interval(self.looks), *sides, breaks)
+
+    def _plainest(self, trial: Trial, side: Side) -> Trial:
+        """The same model, breaking the fewest rules: one that demands a step without effect is not to blame."""
+        lab, start, broken_by = self.lab, trial.configuration, self.lifting.broken_by
+        near = counterparts(start, side, lab.space, lab.shape) if len(broken_by(start)) > 1 else []
+        alike = (one for one in near if lab.key(one) == lab.key(start))
+        plainer = min([start, *alike], key=lambda one: len(broken_by(one)))
+        return trial if plainer is start else self._plainest(trial._replace(configuration=plainer), side)
 
     def _doubt(self, winner: Trial, loser: Trial, behind: Front) -> str | None:
         """The verdict, unless the winner's lead is both clear and fair."""

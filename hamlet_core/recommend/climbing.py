@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
+from itertools import islice
 from math import inf
 from random import Random
 from typing import NamedTuple
 
 from hamlet_core.recommend.fairness import mirrors
+from hamlet_core.recommend.frontier import Frontier
 from hamlet_core.recommend.lab import Lab, score_of
-from hamlet_core.recommend.sides import Side
+from hamlet_core.recommend.sides import Side, dropped, with_learner
 from hamlet_core.recommend.verification import Allowance
 from hamlet_core.search.evaluation import Outcome
 from hamlet_core.search.moves import Moves
@@ -21,9 +23,12 @@ from hamlet_core.search.traits import cost, obstacle
 from hamlet_core.space.configuration import Configuration
 
 _TRIES = 100  # to find something new, before a side counts as exhausted
+_LENDERS = 2  # the leading algorithms, whose steps the others try
+_STEPWISE = 0.65  # of a climb's turns, for other steps; the rest are for other values, and for chance
 _FIRST_TRIALS = 3  # of a climb, that may go before all else while its front has no score
 _FEWEST_TRIALS = 8  # that must fit into the time; a costlier configuration is begun only for a front with no score
 _CLOSING = 0.6  # of the budget, from which what is owed goes before all else, as no verdict is fair without it
+_CLOSED = 0.93  # of the budget, from which nothing else is begun: a later find could not be answered
 _OVERHEAD = 0.005  # seconds that any trial costs
 _TICK = 0.05
 
@@ -66,8 +71,12 @@ class Climber:
         self._climbs = list(dict.fromkeys(climb for front in fronts for climb in front))
         self._rng, self._spent = Random(lab.bench.analysis.settings.seed), defaultdict[str, float](float)
         self._flights: dict[Hashable, _Flight] = {}
-        self._longest = (limits.due - time.time()) * lab.bench.pool.size / _FEWEST_TRIALS
+        self._leaders: dict[str, Trial] = {}  # by algorithm, whatever the side
+        self._offered: set[str] = set()
+        self._began = time.time()
+        self._longest = (limits.due - self._began) * lab.bench.pool.size / _FEWEST_TRIALS
         self._prices = {start.pipeline.algorithm: cost(start, lab.shape) for start in reversed(starts)}
+        self._frontiers = {climb: Frontier(lab, climb.side, self._rng) for climb in self._climbs}
         self._starts = {climb: self._starting(climb, starts) for climb in self._climbs}
         for best in filter(None, [lab.best(climb.side.holds) for climb in self._climbs]):
             self._offer(best)
@@ -91,15 +100,10 @@ class Climber:
 
     def _advance(self) -> bool:
         """Give one climb its turn. False if none has anything left to try."""
-        lab, budget = self._lab, self._lab.bench.budget
         first = self._first()
-        active = [climb for climb in self._climbs if climb.owed or not climb.is_exhausted]
-        if max(budget.fraction(lab.trained), lab.trained / self._allowance.probes) > _CLOSING:
-            active = [climb for climb in active if climb.owed] or active
-        if not active:
+        if not (climb := first or self._next()):
             return False
-        climb = first or min(active, key=lambda c: (self._spent[c.algorithm], not c.owed, c.asked / c.weight))
-        longest = max(self._longest, budget.limit(has_winner=True)) if first else self._longest
+        longest = max(self._longest, self._lab.bench.budget.limit(has_winner=True)) if first else self._longest
         if opponent := next(iter(climb.owed), None):
             if not self._begin(climb, owed := climb.owed[opponent], longest) and climb.owed[opponent] is owed:
                 del climb.owed[opponent]
@@ -113,7 +117,19 @@ class Climber:
         busy = {flight.climb for flight in self._flights.values()}
         idle = (climb for front in self._unscored if busy.isdisjoint(front) for climb in front)
         able = (climb for climb in idle if not climb.is_exhausted and climb.asked < _FIRST_TRIALS)
-        return min(able, key=lambda climb: (climb.asked, self._prices.get(climb.algorithm, inf)), default=None)
+        return min(able, key=lambda climb: (climb.asked, self._price(climb)), default=None)
+
+    def _next(self) -> Climb | None:
+        by_time = (time.time() - self._began) / (self._allowance.due - self._began)
+        done = max(by_time, self._lab.trained / self._allowance.probes)
+        owing = [climb for climb in self._climbs if climb.owed]
+        if done > (_CLOSING if owing else _CLOSED):
+            return min(owing, key=self._price, default=None)
+        active = (climb for climb in self._climbs if climb.owed or not climb.is_exhausted)
+        return min(active, key=lambda c: (self._spent[c.algorithm], not c.owed, c.asked / c.weight), default=None)
+
+    def _price(self, climb: Climb) -> float:
+        return self._prices.get(climb.algorithm, inf)
 
     def _begin(self, climb: Climb, ideas: Iterable[Configuration], longest: float) -> bool:
         """Have the first idea trained that is new and can be. False if there is none."""
@@ -160,11 +176,22 @@ class Climber:
     def _ideas(self, climb: Climb) -> Iterator[Configuration]:
         while start := next(self._starts[climb], None):  # `yield from` would close it along with this generator
             yield start
-        moves = Moves(self._lab.space, climb.side.within[climb.algorithm], self._lab.shape, self._rng)
+        lab, rng, region = self._lab, self._rng, climb.side.within[climb.algorithm]
+        moves = Moves(lab.space, region, lab.shape, rng)
+        if not climb.best:
+            yield from (moves.anywhere() for _ in range(_TRIES))
+            return
+        # Steps can work together where none helps alone, and then no single move leads there.
+        ahead = sorted(filter(climb.trails, self._leaders.values()), key=score_of, reverse=True)[:_LENDERS]
+        yield from (
+            with_learner(t.configuration, climb.best.configuration.stages[-1], region, lab.shape) for t in ahead
+        )
+        stepwise = islice(self._frontiers[climb].ideas(), _TRIES)
+        yield from stepwise if rng.random() < _STEPWISE else ()
         for attempt in range(_TRIES):
-            move = self._rng.choice([moves.reshape, moves.reshape, moves.swap, moves.redraw, moves.redraw, None])
-            near = move(climb.best.configuration) if move and climb.best and attempt < _TRIES // 2 else None
-            yield near or moves.anywhere()
+            move = rng.choice([moves.reshape, moves.redraw, moves.redraw, moves.redraw, None])
+            yield (move(climb.best.configuration) if move and attempt < _TRIES // 2 else None) or moves.anywhere()
+        yield from stepwise
 
     def _holding(self, configuration: Configuration) -> list[Climb]:
         name = configuration.pipeline.algorithm
@@ -172,11 +199,21 @@ class Climber:
 
     def _offer(self, trial: Trial) -> None:
         """A side's new best is owed to the other sides, so that none wins by having been tuned more."""
-        for climb in self._holding(trial.configuration):
-            if not self._lab.is_fit(trial):
+        lab, configuration = self._lab, trial.configuration
+        if repr(configuration) in self._offered:
+            return
+        self._offered.add(repr(configuration))
+        for shorter in dropped(configuration):  # first, so that a step that does nothing brings no blame on a rule
+            if lab.key(shorter) == lab.key(configuration):
+                self._offer(trial._replace(configuration=shorter))
+        for climb in self._holding(configuration):
+            if not lab.is_fit(trial):
                 climb.trouble = trial.reason or ("it misses a floor" if trial.state == "ok" else climb.trouble)
-            elif climb.trails(trial):
+                continue
+            self._frontiers[climb].add(trial)
+            if climb.trails(trial):
                 climb.best = trial
+                self._leaders[climb.algorithm] = max(self._leaders.get(climb.algorithm, trial), trial, key=score_of)
                 for other in (other for other in climb.opponents if other.trails(trial)):
                     other.owed[climb] = self._answers(other, trial)
 

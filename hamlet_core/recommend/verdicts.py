@@ -111,7 +111,7 @@ class Audit(NamedTuple):
     def about(self, rule: Rule) -> list[str]:
         """Sentences on the rule by itself, on what it costs together with others, and on its open conflicts."""
         own = [v for v in self.verdicts if (v.rule, v.conclusion) == (rule.label, show(rule.logic.head))]
-        joint = [c for v in self.verdicts if not v.rule for c in v.comparisons if c.warns and len(c.breaks) > 1]
+        joint = [c for v in self.verdicts if not v.rule for c in v.comparisons if c.warns]
         found = [*(c for verdict in own for c in verdict.notable), *(c for c in joint if rule.label in c.breaks)]
         return [
             *(f"Untested: {verdict.untested}" for verdict in own if verdict.untested),
@@ -163,7 +163,7 @@ def stored_audit(analysis: Analysis) -> Audit | None:
             for rule, stated, found, untested in stored["verdicts"]
         ]
         labels, favoured = analysis.program.labels, {finding.conclusion: finding for finding in stored["findings"]}
-        same = [v for v in verdicts if v.conclusion in (show(rule.logic.head) for rule in labels.get(v.rule or "", ()))]
+        same = [v for v in verdicts if any(show(r.logic.head) == v.conclusion for r in labels.get(v.rule or "", ()))]
         for joint in (verdict for verdict in verdicts if not verdict.rule):
             if found := [c for c in joint.comparisons if {verdict.rule for verdict in same}.issuperset(c.breaks)]:
                 same.append(joint._replace(comparisons=found))
