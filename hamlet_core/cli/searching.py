@@ -13,7 +13,7 @@ from hamlet_core.analysis import Analysis
 from hamlet_core.cli.saving import refuse_overwriting, refuse_replacing
 from hamlet_core.errors import HamletError
 
-MOST_JOBS = 256
+_MOST_JOBS = 256
 
 
 def add_search_options(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def add_search_options(parser: argparse.ArgumentParser) -> None:
 def add_jobs_option(parser: argparse.ArgumentParser) -> None:
     """How many trials run at once."""
     parser.add_argument(
-        "--jobs", metavar="J", type=whole(1, MOST_JOBS), help="worker processes (default: one a core, up to 8)"
+        "--jobs", metavar="J", type=whole(1, _MOST_JOBS), help="worker processes (default: one a core, up to 8)"
     )
 
 
