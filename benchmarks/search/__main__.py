@@ -72,6 +72,9 @@ def main() -> None:
                 rules = options.rules and options.rules.resolve()
                 outcome = CONTENDERS[contender](Case(Path(folder), table.task, budget, seed, share, rules))
                 score = tables.score(table, truth, Path(folder))
+        except RuntimeError as error:  # the case stays missing, and the next pass tries it again
+            print(*key[:4], error, file=sys.stderr)
+            return
         finally:
             free.put(share)
         with options.results.open("a") as file:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.timing import HAMLETC
+from hamlet_core.search.store import Store, store_path
 from hamlet_core.syntax.terms import quote
 
 ROOT = Path(__file__).parents[2]
@@ -59,16 +61,20 @@ def _peer(name: str, case: Case) -> Outcome:
 
 
 def _run(case: Case) -> Outcome:
+    """The command's own clock starts after Python has, so the curve is moved to ours."""
+    shutil.rmtree(case.folder / "cache", ignore_errors=True)
     start = time.time()
     _call(case, HAMLETC, "run", "rules.hamlet", "--time", case.seconds, "--seed", case.seed, "-o", "model.joblib")
     seconds = time.time() - start
     _call(case, HAMLETC, "predict", "model.joblib", "test.csv", "-o", "predictions.csv")
-    trials = json.loads(_call(case, HAMLETC, "trials", "rules.hamlet", "--json"))
-    return Outcome(seconds, sorted((trial["elapsed"], trial["score"]) for trial in trials if trial["status"] == "ok"))
+    with Store(store_path(case.folder / "rules.hamlet")) as store:
+        (run,) = store.runs()
+        complete = [trial for trial in store.trials(run.fingerprint) if trial.state == "ok"]
+    return Outcome(seconds, sorted((run.started - start + trial.elapsed, trial.score or 0.0) for trial in complete))
 
 
 def _hamlet(case: Case) -> Outcome:
-    _call(case, HAMLETC, "init", "train.csv", "--target", "target", "-o", "rules.hamlet")
+    _call(case, HAMLETC, "init", "train.csv", "--target", "target", "--task", case.task, "-o", "rules.hamlet")
     return _run(case)
 
 

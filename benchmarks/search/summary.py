@@ -10,6 +10,7 @@ import pandas as pd
 from benchmarks.timing import print_table
 
 SHORT, LONG = 15, 60
+_LEAST_ERROR = 0.001  # so that one perfect score does not decide a geometric mean
 
 
 def summarise(results: list[dict[str, Any]], picture: Path) -> None:
@@ -35,7 +36,7 @@ def summarise(results: list[dict[str, Any]], picture: Path) -> None:
 
 
 def _error_ratios(pair: pd.DataFrame) -> pd.Series:
-    errors = 1 - pair.groupby("table").mean()
+    errors = (1 - pair.groupby("table").mean()).clip(lower=_LEAST_ERROR)
     return errors.iloc[:, 0] / errors.iloc[:, 1]
 
 
