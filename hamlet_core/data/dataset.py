@@ -105,7 +105,8 @@ def dataset_from_survey(survey: Survey, settings: Settings, *, from_file: bool =
     positive = positive_class(target, profile.target, settings.positive)
     encoded = fit_encoding(used, profile.rows, timed=times is not None)
     separator, mark = survey.frame.attrs.get("separator"), survey.frame.attrs["decimal"]
-    encoding = Encoding(encoded.plans, tuple(survey.headers), {separator: mark} if separator and mark else {})
+    marks = {separator: mark} if separator and mark else {}
+    encoding = Encoding(encoded.plans, tuple(survey.headers), marks, encoded.matrix.dtype == np.float32)
     digest = hashlib.sha256(json.dumps([profile.task, target.labels]).encode() + encoded.digest)
     for array in (target.y, groups, times):
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)

@@ -27,6 +27,9 @@ _MOST_LEVELS = 10_000
 _TEXTS_COUNTED = 20_000
 _ROWS_FOR_MEDIAN = 50_000
 _BATCH = 32_768  # rows
+_MANY_CELLS = 10_000_000  # from which single precision is worth its halving of the memory
+_LARGEST_SINGLE = 1e15  # squares must not overflow
+_COARSEST = 1e-4  # rounding, as a share of the distance between a column's quartiles
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Encoding:
     plans: tuple[dict[str, Any], ...]
     table: tuple[str, ...]  # every column seen in training, used or not, in the order of a bare array
     marks: dict[str, str] = field(default_factory=dict)  # the training file's separator, and its decimal mark
+    single: bool = False  # whether the numbers have single precision
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -59,16 +63,16 @@ class Encoding:
         """The same a few rows at a time, which spares the memory of the whole. There is at least one batch."""
         blocks, rows = encode_columns(frame, self.to_dict(), warn)
         for start in range(0, max(1, rows), _BATCH):
-            yield assemble(blocks, start, min(rows, start + _BATCH))
+            yield assemble(blocks, start, min(rows, start + _BATCH), self.single)
 
     def to_dict(self) -> dict[str, Any]:
         """Lists, dictionaries, strings and finite numbers only."""
-        return {"columns": list(self.plans), "table": list(self.table), "marks": self.marks}
+        return {"columns": list(self.plans), "table": list(self.table), "marks": self.marks, "single": self.single}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Encoding":
         """The inverse of `to_dict`."""
-        return cls(tuple(data["columns"]), tuple(data["table"]), data["marks"])
+        return cls(tuple(data["columns"]), tuple(data["table"]), data["marks"], data.get("single", False))
 
 
 class Encoded(NamedTuple):
@@ -90,7 +94,20 @@ def fit_encoding(columns: Sequence[Column], rows: int, *, timed: bool) -> Encode
         digest.update(json.dumps(plan["features"]).encode())
         digest.update(np.ascontiguousarray(block.table).data)
         digest.update(b"" if block.codes is None else block.codes.astype(np.int32).data)
-    return Encoded(plans, assemble(blocks, 0, rows), digest.digest())
+    single = rows * sum(len(plan["features"]) for plan in plans) >= _MANY_CELLS and all(map(_bears_rounding, blocks))
+    digest.update(b"single" if single else b"")
+    return Encoded(plans, assemble(blocks, 0, rows, single), digest.digest())
+
+
+def _bears_rounding(block: Block) -> bool:
+    """Whether single precision keeps the values apart. Whole numbers may be codes, so they must stay exact."""
+    values = block.table[~np.isnan(block.table)]
+    error = np.abs(values - values.astype(np.float32))
+    if not error.any():
+        return bool(np.abs(values).max(initial=0) < _LARGEST_SINGLE)
+    low, high = np.quantile(values[:: 1 + len(values) // _ROWS_FOR_MEDIAN], [0.25, 0.75])
+    fine = np.spacing(np.float32(max(-low, high))) <= _COARSEST * (high - low) or low == high == 0
+    return bool(fine and error.max() < 0.5)
 
 
 def _room_each(columns: Sequence[Column], rows: int) -> int:

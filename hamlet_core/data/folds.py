@@ -9,6 +9,7 @@ import numpy as np
 
 from hamlet_core.data.cells import Floats, Indices
 from hamlet_core.errors import DataError
+from hamlet_core.knowledge.profile import TableProfile
 from hamlet_core.knowledge.settings import Settings, Validation
 
 if TYPE_CHECKING:
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 Split = tuple[Indices, Indices]
 
 LARGE = 20_000  # rows, from which some can be spared for an untouched holdout
-_HUGE = 200_000  # rows, from which one split scores as well as several
+_MIDDLING = 8000
+_SPLIT_ONCE = 25_000  # rows, from which one split scores on over 5,000 of them
+_COMMON = 1000  # rows in the rarest class, from which that split scores on over 200 of them
+_HUGE = 200_000
 _HOLDOUT_PARTS = 7  # one of which is held out
 _MOST_BALANCED_GROUPS = 1000  # balancing classes over groups is slow, and chance does it for more
 
@@ -33,16 +37,18 @@ class Folds:
     fingerprint: str
 
 
-def default_validation(rows: int) -> Validation:
+def default_validation(profile: TableProfile) -> Validation:
     """Fewer folds for more rows, which cost more and vary less."""
-    if rows >= _HUGE:
-        return Validation("holdout", share=0.15)
-    return Validation("kfold", folds=5 if rows < LARGE else 3)
+    rows = profile.rows
+    rarest = min((count for _, count in profile.classes), default=rows)
+    if rows >= _HUGE or (rows >= _SPLIT_ONCE and rarest >= _COMMON):
+        return Validation("holdout", share=0.15 if rows >= _HUGE else 0.25)
+    return Validation("kfold", folds=5 if rows < _MIDDLING else 3)
 
 
 def make_folds(dataset: "Dataset", settings: Settings) -> Folds:
     """Split the rows as `validation` says. The same data and seed give the same folds."""
-    validation = settings.validation or default_validation(len(dataset.y))
+    validation = settings.validation or default_validation(dataset.profile)
     if validation.kind == "holdout" and not 0 < validation.share < 1:
         raise DataError(f"`holdout` takes a share between 0 and 1, not {validation.share}")
     if validation.kind != "holdout" and validation.folds < (1 if validation.kind == "time" else 2):

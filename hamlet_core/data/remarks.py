@@ -89,7 +89,7 @@ def group_key(survey: Survey) -> str | None:
 
 
 def _rare_classes(survey: Survey, settings: Settings) -> Iterator[str]:
-    folds = max(2, (settings.validation or default_validation(survey.profile.rows)).folds)
+    folds = max(2, (settings.validation or default_validation(survey.profile)).folds)
     rare = [(label, count) for label, count in survey.profile.classes if count < folds]
     if len(rare) == 1:
         label, count = rare[0]

@@ -47,7 +47,7 @@ class Block(NamedTuple):
 def encode(table: Any, encoding: Mapping[str, Any], warn: Warn = lambda _: None) -> Floats:
     """One row of numbers for each row of a data frame, whose columns match by name, or of an array."""
     blocks, rows = encode_columns(table, encoding, warn)
-    return assemble(blocks, 0, rows)
+    return assemble(blocks, 0, rows, encoding.get("single", False))
 
 
 def with_headers(table: Any, known: Sequence[str]) -> pd.DataFrame:
@@ -90,9 +90,10 @@ def features(plan: Plan, cells: Parsed | Words) -> Block:
     return Block(values[:, None])
 
 
-def assemble(blocks: Sequence[Block], first: int, end: int) -> Floats:
-    """The blocks side by side, for the rows from `first` up to `end`."""
-    matrix = np.empty((end - first, sum(block.table.shape[1] for block in blocks)))
+def assemble(blocks: Sequence[Block], first: int, end: int, single: bool) -> Floats:
+    """The blocks side by side, for the rows from `first` up to `end`, in single precision or in double."""
+    width = sum(block.table.shape[1] for block in blocks)
+    matrix: Floats = np.empty((end - first, width), dtype="float32" if single else "float64")
     for start in range(first, end, _ROWS_AT_ONCE) if blocks else ():
         some = slice(start, min(end, start + _ROWS_AT_ONCE))
         parts = [table[some] if codes is None else table.take(codes[some], axis=0) for table, codes in blocks]

@@ -87,6 +87,11 @@ def test_a_lone_class_is_always_learned_and_never_scored():
     assert [(6 in train, 6 in test) for train, test in folds.splits] == [(True, False)] * 3
 
 
+@pytest.mark.parametrize("rows, every, splits", [(7000, 2, 5), (9000, 2, 3), (30_000, 2, 1), (30_000, 100, 3)])
+def test_larger_tables_get_fewer_folds_unless_a_class_is_rare(rows, every, splits):
+    assert len(split(np.arange(rows) % every == 0)[1].splits) == splits
+
+
 def test_the_seed_decides():
     prints = [split([0, 1] * 20, seed=seed)[1].fingerprint for seed in (1, 1, 2)]
     assert prints[0] == prints[1] != prints[2]
