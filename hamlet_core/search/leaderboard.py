@@ -126,7 +126,9 @@ def implementations_of(configuration: Configuration, space: Space, code: Mapping
     """The classes that the rules name for the operators, the hashes of their code, and their conditions on data."""
     named = space.implementations
     found = {stage.operator: named[stage.operator] for stage in configuration.stages if stage.operator in named}
-    found |= {f"code({operator})": code[operator] for operator in found if operator in code}
+    found |= {
+        f"code({stage.operator})": code[stage.operator] for stage in configuration.stages if stage.operator in code
+    }
     for stage in configuration.stages:
         if asked := space.asked_of(stage):
             found[f"requires({stage.step})"] = ", ".join(sorted(map(str, asked.values())))

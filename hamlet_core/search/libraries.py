@@ -1,11 +1,12 @@
 """Which versions of the libraries are installed here."""
 
 from collections.abc import Iterable
-from importlib.metadata import PackageNotFoundError, version
 
 
 def installed_versions(distributions: Iterable[str]) -> dict[str, str]:
     """Those that are installed, in the order given."""
+    from importlib.metadata import PackageNotFoundError, version  # slow, and most commands need no version
+
     found = {}
     for name in distributions:
         try:
