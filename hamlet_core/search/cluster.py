@@ -118,9 +118,8 @@ class ClusterPool:
             else:
                 why = "nothing answers" if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
                 reason = f"cannot reach a Dask scheduler at {self._url}: {why}; give the address that it printed"
-        if self._opened.done():
+        while self._opened.done():  # until `close`
             (await self._tasks.get()).future.set_exception(WorkersGone(reason))
-            await asyncio.Event().wait()  # until `close`
         self._opened.set_exception(HamletError(reason))
 
     async def _connect(self) -> None:

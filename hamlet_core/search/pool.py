@@ -18,7 +18,7 @@ class WorkerLost(Exception):
 
 
 class WorkersGone(HamletError):
-    """No more tasks can run. One waiting task fails with this, and the others are left."""
+    """No more tasks can run. Those that wait fail with this, as do any later ones."""
 
 
 class Pool(Protocol):

@@ -248,7 +248,11 @@ def test_losing_the_scheduler_still_gives_a_model(project, cluster, brisk):
             cluster.client.close()
             cluster.kill(cluster.url)
 
-    options = RunOptions(scheduler=cluster.staff(1).url)
+    def guest(bench, ending):
+        if ending:
+            bench.pool.submit(remote.hang, None, 600).result(30)
+
+    options = RunOptions(scheduler=cluster.staff(1).url, guest=guest)
     result = run_search(project.analyze(trials=500), options, on_progress=listen)
     assert result.ending == "disconnected" and len(result.entries) >= 5 and result.model
     assert f"The search ends early: the scheduler at {cluster.url} no longer answers." in remarks
