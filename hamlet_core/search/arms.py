@@ -1,6 +1,7 @@
 """The search within one algorithm: what to try next, given its best trial so far."""
 
 from collections import Counter, deque
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -11,7 +12,9 @@ from hamlet_core.search.tuning import LocalSearch
 from hamlet_core.space.configuration import Configuration
 
 # How often each move is made at first. Those that find something are then made more often.
-_MOVES = {"step": 4.0, "reshape": 2.0, "swap": 2.0, "redraw": 2.0, "anywhere": 1.0}
+_MOVES = {"step": 4.0, "reshape": 2.0, "swap": 2.0, "redraw": 2.0, "grow": 2.0, "anywhere": 1.0}
+_GROWTH = 3
+_STRIDES = (1.0, 0.5)  # of the last gainful change, to try on top of it
 
 
 class Idea(NamedTuple):
@@ -42,10 +45,13 @@ class Arm:
         self.stale = 0  # trials since the best one
         self.exhausted = False
         self._search: LocalSearch | None = None
+        self._onward = deque[Configuration]()
         self._tries, self._wins = Counter[str](), Counter[str]()
 
     def suggest(self, *, far: bool = False) -> Idea:
         """The next idea, which may have been had before. `far` gives up on the neighbourhood of the best."""
+        if self._onward:
+            return Idea(self._onward.popleft(), "onward")
         if self.starts:
             return Idea(self.starts.popleft())
         origin = self.best.configuration if self.best else self.home
@@ -66,9 +72,14 @@ class Arm:
             self.stale += 1
         if better:
             self._wins[idea.move] += 1
+            self._onward.clear()
             self.best, self.fitness, self.stale = trial, fitness, 0
             if idea.search is not self._search:
                 self._search = None
+
+    def press_on(self, before: Configuration, best: Configuration) -> None:
+        """Next, go further the way that led from one to the other."""
+        self._onward.extend(filter(None, (self.moves.onward(before, best, stride) for stride in _STRIDES)))
 
     def _near(self, best: Configuration, move: str) -> Idea | None:
         if move == "step" and self.best:
@@ -79,6 +90,8 @@ class Arm:
                 return Idea(asked[1], move, self._search, asked[0])
             self._search = None  # the next one takes long steps again
             return None
-        near = {"reshape": self.moves.reshape, "swap": self.moves.swap, "redraw": self.moves.redraw}
+        moves = self.moves
+        grow = partial(moves.scaled, factor=_GROWTH)
+        near = {"reshape": moves.reshape, "swap": moves.swap, "redraw": moves.redraw, "grow": grow}
         configuration = near[move](best) if move in near else None
         return Idea(configuration, move) if configuration else None

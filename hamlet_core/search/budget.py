@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import ceil, inf
+from statistics import fmean
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.data.folds import Folds
@@ -15,6 +16,7 @@ DEFAULT_SECONDS = 60.0
 
 _CLOSING = 0.5  # seconds for the estimate, the model's file and the advice
 _BLEND_SHARE = 0.2  # of the budget, at most, for fitting a blend's other members
+_PREDICTING = 0.3  # what a row costs to predict, against learning from it
 _LONGEST_START = 30.0  # seconds that workers get for it; after that the budget runs without them
 _HANG = 120.0  # seconds, on a small table
 _CELLS_A_SECOND = 10_000
@@ -32,10 +34,10 @@ def limits_of(analysis: Analysis) -> tuple[float | None, int | None]:
 
 def refit_share(problem: Problem, folds: Folds, workers: int) -> float:
     """How long a trial's final fit takes, and that for the holdout, as a share of the trial's own time."""
-    rungs = sum(len(train) for train, _ in (*problem.samples, *problem.splits))
+    rungs = sum(len(train) + _PREDICTING * len(test) for train, test in (*problem.samples, *problem.splits))
     growth = len(problem.y) / max(len(train) for train, _ in problem.splits)
-    fits = 1 if folds.holdout is None or workers > 1 else 2
-    return float(fits * len(problem.y) / rungs * growth**0.3)
+    rows = len(problem.y) + (0 if folds.holdout is None or workers > 1 else len(folds.development))
+    return float(rows / rungs * growth**0.2)
 
 
 @dataclass
@@ -73,19 +75,24 @@ class Budget:
             return _HANG + self.cells / _CELLS_A_SECOND
         return max(1.0, self.seconds / (4 if has_winner and not self.large and not self.repeatable else 2))
 
+    def longest(self) -> float:
+        """The seconds that a trial may take if it begins now, and is to be fitted again in time."""
+        return max(_CLOSING, self.due - time.time()) / (1 + self.refit)
+
     def is_spent(self, contenders: Sequence[Trial]) -> bool:
         """Whether it is time to fit the model. While there is none, start-up does not count."""
         if self.seconds is None:
             return False
         if not contenders:
             return time.time() > self.ready + self.seconds
-        others = (ceil(self.members / self.workers) if not self.large else self.members) - 1
-        blend = min(_BLEND_SHARE * self.seconds, others * self.refit * max(trial.seconds for trial in contenders[:3]))
+        others = ceil(self.members / self.lanes) - 1
+        blend = min(_BLEND_SHARE * self.seconds, others * self.refit * fmean(trial.seconds for trial in contenders[:3]))
         return time.time() + self.refit * contenders[0].seconds + blend > self.due
 
-    def spare(self, now: float) -> float:
-        """The seconds of fitting that there is still time for. Where a holdout doubles the fits, `refit` has halved."""
-        return (self.due - now) * (max(1, self.workers // 2) if self.large else self.workers)
+    @property
+    def lanes(self) -> int:
+        """How many members can be fitted at once. Where a holdout doubles the fits, each member takes two workers."""
+        return max(1, self.workers // 2) if self.large else self.workers
 
     def fraction(self, trials: int) -> float:
         """How much of the run is done."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hamlet_core.knowledge.metrics import METRICS
+from hamlet_core.knowledge.metrics import METRICS, ceiling
 from hamlet_core.search.formulas import OF_OUTPUTS, OF_TALLY, Array
 from hamlet_core.search.records import Estimate
 from hamlet_core.search.scoring import Objective
@@ -14,7 +14,6 @@ from hamlet_core.search.scoring import Objective
 _MOST_DRAWS, _FEWEST_DRAWS = 400, 100
 _MOST_WEIGHTS = 4_000_000  # draws times rows
 _SLOW_RIVALS = 6  # for a metric that scikit-learn computes, one draw at a time
-_UNBOUNDED = ("mutual_info_score", "positive_likelihood_ratio")
 _MOST_RIVALS = 100
 _MOST_CELLS = 2_000_000  # of the rivals' outputs
 
@@ -82,9 +81,9 @@ class Bootstrap:
         draws = draws[np.isfinite(draws)]
         low, high = value + np.quantile(draws - draws.mean(), [0.025, 0.975]) if len(draws) else (value, value)
         metric = self._objective.metric
-        if metric.startswith("neg_"):
+        if ceiling(metric) == 0:
             high = min(high, 0.0)
-        elif metric not in _UNBOUNDED:
+        elif ceiling(metric) == 1:
             least = self._least_doubt()
             low, high = min(low, value - least), min(1.0, max(high, value + least))
             value = min(value, 1 - least / 3)  # of the three mistakes that may yet come, expect one

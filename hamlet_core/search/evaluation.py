@@ -19,7 +19,7 @@ from hamlet_core.space.configuration import Configuration, Stage
 
 Split = tuple[Array, Array]  # training rows and test rows
 
-_SMALLEST_SAMPLE = 4000
+_SMALLEST_SAMPLE = 10_000  # rows; on fewer, boosting is hardly quicker than on four times as many
 _SAMPLE_GROWTH = 4
 _MOST_SAMPLE_TESTS = 20_000
 _CACHE_BYTES = 128 * 2**20
@@ -79,13 +79,15 @@ class Problem:
     @contextmanager
     def prefixes(self, rung: int) -> Iterator[MutableMapping[str, Prefix] | None]:
         """The pre-processing that was lately fitted on one sample or fold."""
-        room = min(_MOST_PREFIXES, _CACHE_BYTES // (self.X.nbytes * len(self.splits)))
+        room = _CACHE_BYTES // len(self.splits)
         prefixes = self._prefixes.setdefault(rung, {})
         try:
-            yield prefixes if room else None
+            yield prefixes if self.X.nbytes <= room else None
         finally:
-            for key in list(prefixes)[:-room]:
-                del prefixes[key]
+            for place, (key, prefix) in enumerate(list(reversed(prefixes.items()))):
+                room -= self.X.itemsize * prefix.X.size  # a step may widen the table many times over
+                if room < 0 or place >= _MOST_PREFIXES:
+                    del prefixes[key]
 
     def _thinned(self, rows: Array, size: int) -> Array:
         """About so many of the rows, with some of each class."""

@@ -25,6 +25,7 @@ from hamlet_core.search.scoring import Scores, mean_score
 from hamlet_core.search.store import Store
 
 _BLEND_CANDIDATES = 4  # of each algorithm
+_NEAR = 0.02  # of the error
 _LEAST_PATIENCE = 30.0  # seconds for the final fits, after which one is taken to hang,
 _PATIENCE = 5  # and this many times what their trials took
 
@@ -80,9 +81,11 @@ class Finisher:
         # The correction takes time, and a holdout makes it needless.
         corrected = self._corrected(eligible, choice) if self.folds.holdout is None else None
         blend = self._blend(eligible) if self.budget.members > 1 else None
-        # The single best owes more of its score to luck, so a blend need only reach its estimate.
-        if blend and blend.score >= (corrected.value if corrected else choice.score):
-            corrected, choice = corrected and _shifted(corrected, blend.score - choice.score), blend
+        # The single best owes more of its score to luck, so a blend need only come near its estimate.
+        rival = corrected.value if corrected else choice.score
+        if blend and blend.score >= rival - _NEAR * abs(objective.perfect - rival):
+            gain = max(blend.score - choice.score, min(0.0, blend.score - rival))
+            corrected, choice = corrected and _shifted(corrected, gain), blend
         fitted, unseen = self._fit(choice)
         threshold, holdout = choice.scores.threshold, self.folds.holdout
         if holdout is not None and unseen is not None and (estimate := self._held_out(holdout, unseen, threshold)):
@@ -114,11 +117,14 @@ class Finisher:
 
     def _blend(self, eligible: Sequence[Trial]) -> _Choice | None:
         budget, objective = self.budget, self.problem.objective
-        candidates, truth = _candidates(eligible, budget.members), np.concatenate(self.problem.truths)
+        # On few rows the runners-up were bred on the winner's luck, and a blend of them does worse on new data.
+        candidates = _candidates(eligible, budget.members, _BLEND_CANDIDATES if budget.large else 1)
+        truth = np.concatenate(self.problem.truths)
         outputs, powers = zip(*(calibrated(objective, truth, self._outputs(t)) for t in candidates), strict=True)
-        spare = inf if budget.repeatable else budget.spare(time.time())
+        left = budget.due - time.time()
         seconds = [budget.refit * trial.seconds for trial in candidates]
-        weights = blend_weights(objective, truth, outputs, seconds, budget.members, spare)
+        seconds[1:] = [each if each <= left else inf for each in seconds[1:]]  # no fit is shared between workers
+        weights = blend_weights(objective, truth, outputs, seconds, budget.members, left * budget.lanes)
         if len(weights) == 1:
             return None
         mixed = np.asarray(sum(weight * outputs[at] for at, weight in weights.items()))
@@ -157,13 +163,13 @@ class Finisher:
         return fitted, np.sum(parts, axis=0) if parts else None
 
 
-def _candidates(eligible: Sequence[Trial], members: int) -> list[Trial]:
-    """Each algorithm's best trials, which are much alike, and its first ones, which are not. The winner leads."""
+def _candidates(eligible: Sequence[Trial], members: int, best: int) -> list[Trial]:
+    """So many of each algorithm's best trials, and its first ones, which owe nothing to luck. The winner leads."""
     by_algorithm: dict[str, list[Trial]] = {}
     for trial in eligible:
         by_algorithm.setdefault(trial.configuration.pipeline.algorithm, []).append(trial)
     each = max(_BLEND_CANDIDATES, -(-members // len(by_algorithm)))
-    groups = ([*own[:each], *sorted(own[each:], key=lambda trial: trial.id)[:each]] for own in by_algorithm.values())
+    groups = ([*own[:best], *sorted(own[best:], key=lambda trial: trial.id)[:each]] for own in by_algorithm.values())
     return [trial for group in groups for trial in group]
 
 
@@ -172,6 +178,6 @@ def _tested(splits: Sequence[Split]) -> Array:
 
 
 def _shifted(estimate: Estimate, gain: float) -> Estimate:
-    """A blend is taken to owe as much to luck as its best member. Its interval's top stays, as it may be the limit."""
+    """The single best's estimate, moved to a blend's. The interval's top stays, as it may be the limit."""
     value = estimate.value + gain
     return Estimate(value, estimate.low + gain, max(value, estimate.high + min(0.0, gain)), estimate.method)

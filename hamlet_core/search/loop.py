@@ -24,6 +24,7 @@ from hamlet_core.space.space import Space
 Ending = Literal["time", "trials", "exhausted", "interrupted", "disconnected"]
 
 _TICK = 0.05  # seconds between looks at the clock
+_QUICK = 0.3  # seconds
 
 
 @dataclass(eq=False)
@@ -66,7 +67,9 @@ class Loop:
         except KeyboardInterrupt:
             pass
         except WorkersGone as error:
-            self._flights = [f for f in self._flights if f.future.done() and f.future.exception() is not error]
+            self._flights = [
+                f for f in self._flights if f.future.done() and not isinstance(f.future.exception(), WorkersGone)
+            ]
             self._record_finished()
             if not self.strategy.contenders:
                 raise
@@ -75,12 +78,18 @@ class Loop:
         self._record_finished()
         return "interrupted"
 
+    def is_spent(self) -> bool:
+        """For a guest to ask while it holds up the search. Trials that have ended meanwhile are stored."""
+        self._record_finished()
+        return self.budget.is_spent(self.strategy.contenders)
+
     def _propose(self) -> None:
         budget = self.budget
-        while len(self._flights) < self.pool.size + self.pool.backlog and self._proposed != budget.trials:
+        while self._has_room() and self._proposed != budget.trials:
             has_winner = bool(self.strategy.contenders)
             limit = budget.limit(has_winner)
-            proposal = self.strategy.ask(limit)
+            in_time = limit if budget.repeatable or not has_winner else min(limit, budget.longest())
+            proposal = self.strategy.ask(in_time)
             if proposal is None:
                 return
             configuration = proposal.idea.configuration
@@ -89,6 +98,11 @@ class Loop:
                 job = job._replace(limit=limit, due=budget.due if has_winner else inf, refit=budget.refit)
             self._flights.append(_Flight(proposal, self._proposed, limit, self.pool.submit(evaluate, job, limit)))
             self._proposed += 1
+
+    def _has_room(self) -> bool:
+        """Queueing behind slow trials saves next to no time, and what is queued is chosen without their results."""
+        hurried = self.budget.repeatable or any(flight.proposal.expected < _QUICK for flight in self._flights)
+        return len(self._flights) < self.pool.size + (self.pool.backlog if hurried else 0)
 
     def _collect(self) -> None:
         if self._tellable() is None:

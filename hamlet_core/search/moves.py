@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from math import exp, log
 from random import Random
 
-from hamlet_core.search.starts import default_values
+from hamlet_core.search.starts import default_values, insertions
 from hamlet_core.search.traits import Shape
 from hamlet_core.search.tuning import inside, is_open
 from hamlet_core.space.configuration import Configuration, Domain, Stage, Value
 from hamlet_core.space.region import Region, Steps
 from hamlet_core.space.space import Space
+
+_SLOWING = 0.7  # under 1, as more boosting in all usually helps too
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class Moves:
         """Add a step, drop one, or move one."""
         steps = start.pipeline.steps
         without = {step: tuple(other for other in steps if other != step) for step in steps}
-        added = [longer for step in self.space.steps if step not in steps for longer in _inserted(steps, step)]
-        moved = [other for step, rest in without.items() for other in _inserted(rest, step) if other != steps]
+        added = [longer for step in self.space.steps if step not in steps for longer in insertions(steps, step)]
+        moved = [other for step, rest in without.items() for other in insertions(rest, step) if other != steps]
         kinds = [[shape for shape in kind if shape in self.region] for kind in (added, without.values(), moved)]
         if not any(kinds):
             return None
@@ -68,6 +70,32 @@ class Moves:
         stages[place] = stages[place]._replace(values=tuple(values.items()))
         return Configuration(tuple(stages))
 
+    def scaled(self, start: Configuration, factor: float) -> Configuration | None:
+        """So many times the trees. Where they are boosted, each has that much less say, or more."""
+        *stages, learner = start.stages
+        values, domains = dict(learner.values), self.region.domains(self.region.algorithm)
+        ranged = {
+            name: v for name, v in values.items() if domains[name].kind != "choice" and isinstance(v, int | float)
+        }
+        if "n_estimators" not in ranged:
+            return None
+        values["n_estimators"] = trees = inside(domains["n_estimators"], ranged["n_estimators"] * factor)
+        if "learning_rate" in ranged:
+            rate = ranged["learning_rate"] * (ranged["n_estimators"] / trees) ** _SLOWING
+            values["learning_rate"] = inside(domains["learning_rate"], rate)
+        return Configuration((*stages, learner._replace(values=tuple(values.items()))))
+
+    def onward(self, before: Configuration, best: Configuration, stride: float) -> Configuration | None:
+        """Change the numbers further in the way that led from one to the other."""
+        if [stage[:2] for stage in before.stages] != [stage[:2] for stage in best.stages]:
+            return None
+        stages = []
+        for old, stage in zip(before.stages, best.stages, strict=True):
+            domains, earlier = self.region.domains(stage.operator) if stage.operator else {}, dict(old.values)
+            values = ((name, _beyond(domains[name], earlier[name], value, stride)) for name, value in stage.values)
+            stages.append(stage._replace(values=tuple(values)))
+        return Configuration(tuple(stages))
+
     def _rebuilt(self, start: Configuration, steps: Steps, changes: Mapping[str, str]) -> Configuration:
         kept = {(stage.step, stage.operator): stage for stage in start.stages}
         operators = self.region.assign(steps, self.rng, {**dict(kept.keys()), **changes})
@@ -95,5 +123,8 @@ class Moves:
         )
 
 
-def _inserted(steps: Steps, step: str) -> list[Steps]:
-    return [(*steps[:at], step, *steps[at:]) for at in range(len(steps) + 1)]
+def _beyond(domain: Domain, old: Value, new: Value, stride: float) -> Value:
+    if domain.kind == "choice" or old == new:
+        return new
+    assert isinstance(old, int | float) and isinstance(new, int | float)
+    return inside(domain, new * (new / old) ** stride if domain.kind.startswith("log") else new + (new - old) * stride)

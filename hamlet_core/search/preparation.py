@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Collection
 from functools import cache
-from importlib.metadata import version
 
 from hamlet_core.analysis import Analysis
 from hamlet_core.argumentation.status import Status
@@ -17,11 +16,11 @@ from hamlet_core.knowledge.primitives import require_primitives
 from hamlet_core.search.calls import resolve
 from hamlet_core.search.evaluation import Problem
 from hamlet_core.search.floors import floors_of
+from hamlet_core.search.libraries import installed_versions
 from hamlet_core.search.operators import Builder
 from hamlet_core.search.preconditions import require_conditions
 from hamlet_core.search.scoring import Objective
 from hamlet_core.space.constraints import Constraint
-from hamlet_core.space.region import Region
 from hamlet_core.space.space import Space
 
 _LIBRARIES = ("scikit-learn", "imbalanced-learn", "lightgbm")
@@ -63,7 +62,7 @@ def fingerprint(dataset: Dataset, folds: Folds, problem: Problem) -> str:
 
 @cache
 def _versions() -> list[str]:
-    return [version(library) for library in _LIBRARIES]
+    return list(installed_versions(_LIBRARIES).values())
 
 
 def _usable(space: Space) -> tuple[list[str], list[str]]:
@@ -74,8 +73,8 @@ def _usable(space: Space) -> tuple[list[str], list[str]]:
 
 
 def _may_use(space: Space, algorithm: str, operator: str) -> bool:
-    standing = [space.constraints[claim] for claim in space.bearing_on(algorithm, Status.ACCEPTED)]
-    return not Region(space.declared, algorithm, [*standing, Constraint("mandatory", (operator,), algorithm)]).empty
+    standing = space.bearing_on(algorithm, Status.ACCEPTED)
+    return not space.region(algorithm, standing, [Constraint("mandatory", (operator,), algorithm)]).empty
 
 
 def _require_fit(name: str, dataset: Dataset) -> None:

@@ -5,7 +5,7 @@ import sys
 import time
 import warnings
 from collections.abc import Collection
-from contextlib import closing, redirect_stdout
+from contextlib import closing, redirect_stdout, suppress
 from pathlib import Path
 from random import Random
 from threading import Event
@@ -27,7 +27,7 @@ from hamlet_core.search.finishing import Finish, Finisher, RefitFailed
 from hamlet_core.search.leaderboard import Entry, rank
 from hamlet_core.search.loop import Ending, Loop
 from hamlet_core.search.model import Model, make_model
-from hamlet_core.search.pool import Pool, open_cluster, open_pool
+from hamlet_core.search.pool import Pool, WorkersGone, open_cluster, open_pool
 from hamlet_core.search.preparation import fingerprint, make_builder, make_problem
 from hamlet_core.search.processes import default_jobs
 from hamlet_core.search.records import Estimate, Member, Run, Summary, Trial
@@ -139,12 +139,11 @@ def _run(
             rng,
             repeatable=budget.repeatable,
             blending=budget.members > 1,
+            workers=pool.size,
         )
         strategy.resume(earlier, budget.limit(has_winner=True))
         loop = Loop(space, strategy, pool, store, run, budget)
-        bench = Bench(
-            analysis, dataset, problem, pool, store, run, budget, lambda: budget.is_spent(strategy.contenders)
-        )
+        bench = Bench(analysis, dataset, problem, pool, store, run, budget, loop.is_spent)
         ending = _search(loop, stop, tell, bench, options.guest or (lambda *_: None))
         pool.close()
 
@@ -178,7 +177,8 @@ def _search(loop: Loop, stop: Event, tell: Listener, bench: Bench, guest: Guest)
         guest(bench, None)
 
     ending = loop.search(stop, tick)
-    guest(bench, ending)
+    with suppress(WorkersGone):  # the model needs no worker
+        guest(bench, ending)
     return ending
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer
 
-from hamlet_core.knowledge.metrics import METRICS
+from hamlet_core.knowledge.metrics import METRICS, ceiling
 from hamlet_core.search.floors import Floor
 from hamlet_core.search.formulas import OF_OUTPUTS, OF_TALLY, Array, Tally
 from hamlet_core.search.outputs import decide
@@ -40,6 +40,11 @@ class Objective:
     floors: tuple[Floor, ...] = ()
     classes: int = 0
     positive: int | None = None
+
+    @property
+    def perfect(self) -> float:
+        """The score from which errors are measured."""
+        return min(1.0, ceiling(self.metric))
 
     @property
     def tunes_threshold(self) -> bool:

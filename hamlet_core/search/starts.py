@@ -74,13 +74,20 @@ def starting_points(space: Space, shape: Shape, metric: str) -> list[Configurati
     return list(found.values())
 
 
+def insertions(steps: Steps, step: str) -> list[Steps]:
+    """The steps with one more, at each place."""
+    return [(*steps[:at], step, *steps[at:]) for at in range(len(steps) + 1)]
+
+
 def _starts(shape: Shape) -> Iterator[Start]:
     # Unit variance would make a rare category's indicator outweigh every other column in a distance.
     even = ("minmax", *_SCALE) if 2 * shape.indicators > shape.features else _SCALE
     firm = 100 if shape.classes else 10  # a regression's noise makes a large C slow, and overfit
     bagged: Values = {"subsample": 0.7, "colsample_bytree": 0.6, "min_child_samples": 5}
-    if shape.rows > _LARGE:
-        yield Start("lightgbm")
+    shallow: Values = {"n_estimators": 200, "num_leaves": 6, "colsample_bytree": 0.5}
+    if shape.rows > _LARGE:  # these two differ in one value, so that a gain shows which way to go on
+        for leaves in (24, 80):
+            yield Start("lightgbm", {"num_leaves": leaves, "min_child_samples": 10, "colsample_bytree": 0.8})
     elif shape.classes:
         yield Start("lightgbm", {**bagged, "learning_rate": 0.05, "reg_lambda": 3.0}, balance=_CORRECT)
     else:
@@ -90,10 +97,10 @@ def _starts(shape: Shape) -> Iterator[Start]:
     yield Start("extra_trees")
     yield Start("rbf_svm", {"C": firm, "gamma_factor": 0.3}, (_SCALE,))
     if shape.rows > _LARGE:
-        yield Start("lightgbm", {"n_estimators": 300, "num_leaves": 64, "colsample_bytree": 0.7, "reg_lambda": 3.0})
+        yield Start("lightgbm", {**bagged, "n_estimators": 300, "learning_rate": 0.05, "num_leaves": 100})
     yield Start("nn", wishes=(_SCALE,))
     yield Start("rbf_svm", {"C": firm / 10}, (_SCALE, _WHITEN))
-    yield Start("lightgbm", {"n_estimators": 200, "learning_rate": 0.04, "num_leaves": 6, "colsample_bytree": 0.5})
+    yield Start("lightgbm", {**shallow, "learning_rate": 0.04 if shape.rows <= _LARGE else 0.15})
     yield Start("rf", {"min_samples_leaf": 3})
     if shape.rows <= _LARGE:
         yield Start("lightgbm")
@@ -118,6 +125,8 @@ def _defaults(operator: str, shape: Shape) -> Values:
     boosting: Values = {"n_estimators": 100, "learning_rate": 0.1, "subsample": 1.0, "colsample_bytree": 1.0}
     small = shape.rows <= _LARGE
     match operator:
+        case "simple_imputer":  # a median takes several copies of the table
+            return {"strategy": "median" if small else "mean", "add_indicator": True}
         case "lightgbm":
             leaf = max(2, min(20, shape.rows // 25))
             sizes = {"num_leaves": 16, "max_depth": _UNLIMITED, "min_child_samples": leaf}
@@ -126,8 +135,8 @@ def _defaults(operator: str, shape: Shape) -> Values:
             return {**boosting, "iterations": 200, "max_depth": 6, "depth": 6}
         case "rf" | "extra_trees":
             share = max(0.3 if small else 0.1, shape.features**-0.5) * (1 if shape.classes else 2)
-            sizes = {"n_estimators": 100 if small else 50, "min_samples_leaf": 1 + shape.rows // _LARGE}
-            return {**tree, **sizes, "max_features": min(1.0, share), "bootstrap": operator == "rf"}
+            sizes = {"n_estimators": 100 if small else 50, "min_samples_leaf": 1 + shape.rows // (5 * _LARGE)}
+            return {**tree, **sizes, "max_features": min(1.0, round(share, 2)), "bootstrap": operator == "rf"}
         case "dt":
             return {**tree, "max_depth": 8, "min_samples_leaf": 5, "max_features": 1.0, "splitter": "best"}
         case "nn":
@@ -139,7 +148,6 @@ def _defaults(operator: str, shape: Shape) -> Values:
 
 _CONSTANT_DEFAULTS: dict[str, Values] = {
     "dfs": {"depth": 2, "max_features": 100},
-    "simple_imputer": {"strategy": "median", "add_indicator": True},
     "standard": {"with_mean": True, "with_std": True},
     "robust_scaler": {"with_centering": True, "with_scaling": True},
     "kbins": {"n_bins": 8, "strategy": "quantile"},
@@ -202,8 +210,8 @@ def _configure(space: Space, region: Region, start: Start, shape: Shape) -> Conf
 
     def extended(steps: Steps, extra: Sequence[str]) -> Steps:
         for step in (step for step in extra if step not in steps):
-            options = [(*steps[:at], step, *steps[at:]) for at in range(len(steps) + 1)]
-            steps = next((option for option in sorted(options, key=disorder) if option in region), steps)
+            options = sorted(insertions(steps, step), key=disorder)
+            steps = next((option for option in options if option in region), steps)
         return steps
 
     shortest = region.first(_SHAPES_COMPARED)

@@ -12,7 +12,7 @@ from hamlet_core.search.evaluation import Problem, below
 from hamlet_core.search.floors import shortfall
 from hamlet_core.search.leaderboard import Entry
 from hamlet_core.search.moves import Moves
-from hamlet_core.search.racing import bars_against, fold_spread
+from hamlet_core.search.racing import bars_against, fold_spread, is_clear_gain
 from hamlet_core.search.records import Trial
 from hamlet_core.search.starts import starting_points
 from hamlet_core.search.traits import Shape, canonical, cost, obstacle
@@ -21,7 +21,9 @@ from hamlet_core.space.space import Space
 
 _NEAR_TRIES, _TRIES = 30, 300  # to find something new: near the best, and before an algorithm counts as exhausted
 _COST_LEAP = 4  # a trial may cost this many times as much as the best, or this part of what its algorithm has had
-_OPENING_SHARE = 0.3  # of a trial's time limit; a costlier algorithm waits for its turn
+_START_SHARE = 0.4  # of a trial's time limit, for a starting point
+_TRIFLE = 0.05  # of the same; an algorithm whose first trial costs more waits for its turn
+_LEAD, _STRIDE = 2, 6  # the leader's share against a close rival's, and the same while it gains at almost every trial
 _OVERHEAD = 0.005  # seconds that any trial costs
 _REACH = 0.15  # the part of the leader's error that tuning may be expected to make up
 _LEAST_PROMISE = 0.02
@@ -53,11 +55,13 @@ class Strategy:
         *,
         repeatable: bool,
         blending: bool = False,
+        workers: int = 1,
     ) -> None:
         """A repeatable strategy counts modelled seconds in place of measured ones."""
         self.obstacles = Counter[str]()  # why ideas were sure to fail
         self._space, self._problem, self._shape = space, problem, shape
         self._baseline, self._repeatable, self._blending = baseline, repeatable, blending
+        self._workers = workers  # trials that run side by side learn nothing from each other, so they count as one
         self._seen: set[Hashable] = set()
         self._arms: dict[tuple[str, Status], Arm] = {}
         starts = starting_points(space, shape, problem.objective.metric)
@@ -115,39 +119,56 @@ class Strategy:
         self._learn(arm, proposal.idea, trial)
 
     def _learn(self, arm: Arm, idea: Idea, trial: Trial) -> None:
+        before = arm.best
         arm.learn(idea, trial, self._fitness(trial))
+        if arm.best is trial and before and is_clear_gain(trial, before, self._problem.objective.perfect):
+            arm.press_on(before.configuration, trial.configuration)
         if arm.best is trial and not self._repeatable:
             arm.pace = trial.seconds / self._modelled(trial.configuration)
 
     def _choose(self, arms: list[Arm], limit: float) -> Arm:
-        fresh = {arm: self._expected(arm, arm.starts[0]) for arm in arms if arm.starts and not arm.asked}
+        ahead = {arm: self._next_cost(arm, limit) for arm in arms}
+        fresh = [arm for arm in arms if arm.starts and not arm.asked]
         if fresh and not any(arm.asked for arm in arms):  # a cheap one first, so that there soon is a model
-            return min(fresh, key=lambda arm: (-arm.status, fresh[arm]))
-        if opening := [arm for arm, seconds in fresh.items() if seconds <= _OPENING_SHARE * limit]:
+            return min(fresh, key=lambda arm: (-arm.status, ahead[arm]))
+        favourite = next(iter(self._arms.values()))
+        if opening := [arm for arm in fresh if ahead[arm] <= limit * (1 if arm is favourite else _TRIFLE)]:
             return max(opening, key=lambda arm: arm.status)
+        if self.contenders:
+            arms = [arm for arm in arms if ahead[arm] <= limit or arm.best] or arms
         informed = [arm for arm in arms if arm.best or not arm.running] or arms
         leader = max(self._arms.values(), key=lambda arm: arm.fitness)
-        return min(informed, key=lambda arm: (arm.spent + fresh.get(arm, 0)) / self._promise(arm, leader))
+        return min(informed, key=lambda arm: (arm.spent + ahead[arm]) / self._promise(arm, leader))
+
+    def _next_cost(self, arm: Arm, limit: float) -> float:
+        """The seconds of its next starting point, which gets fewer trees where time is short."""
+        if not arm.starts:
+            return 0.0
+        excess = self._expected(arm, arm.starts[0]) / (_START_SHARE * limit)
+        if excess > 1 and (smaller := arm.moves.scaled(arm.starts[0], 0.8 / excess)):
+            arm.starts[0] = smaller
+        return self._expected(arm, arm.starts[0])
 
     def _promise(self, arm: Arm, leader: Arm) -> float:
         promise = 1.0
         if arm.best and leader.best and leader.best.score is not None:
-            perfect = 0.0 if self._problem.objective.metric.startswith("neg_") else 1.0
             noise = fold_spread(leader.best) / sqrt(len(leader.best.folds))
-            reach = _REACH * abs(perfect - leader.best.score) + noise + 1e-12
+            reach = _REACH * abs(self._problem.objective.perfect - leader.best.score) + noise + 1e-12
             # An algorithm's untried starting points may show it in quite another light.
             promise = 1 / (1 + ((leader.fitness - arm.fitness) / (reach * (3 if arm.starts else 1))) ** 2)
+        if arm.best and arm is leader:
+            promise = _STRIDE if arm.stale <= self._workers else _LEAD
         share = 1.0 if arm.status is Status.ACCEPTED else _UNDECIDED_SHARE
-        return share * max(promise, _LEAST_PROMISE) / (1 + arm.stale / (_PATIENCE if arm.best else 1))
+        return share * max(promise, _LEAST_PROMISE) / (1 + arm.stale / (_PATIENCE * self._workers if arm.best else 1))
 
     def _new_idea(self, arm: Arm, limit: float) -> Idea | None:
         usual = self._expected(arm, arm.best.configuration) if arm.best else inf
-        affordable = min(limit, max(_COST_LEAP * usual, arm.spent / _COST_LEAP))
+        affordable = min(limit, max(_COST_LEAP * usual, arm.spent / self._workers / _COST_LEAP))
         for attempt in range(len(arm.starts) + _TRIES):
             idea = arm.suggest(far=attempt > _NEAR_TRIES and attempt % 2 == 0)
             if self._is_new(arm, idea.configuration):
-                frugal = idea.move != "start" and attempt < 2 * _NEAR_TRIES
-                if not frugal or self._expected(arm, idea.configuration) <= affordable:
+                allowed = affordable if idea.move != "start" else limit if arm.best else inf
+                if attempt >= 2 * _NEAR_TRIES or self._expected(arm, idea.configuration) <= allowed:
                     self._seen.add(self._key(arm, idea.configuration))
                     return idea
             arm.learn(idea)

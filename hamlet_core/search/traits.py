@@ -194,7 +194,7 @@ def _seconds(operator: str, values: dict[str, Any], shape: Shape) -> float:
             tried = features**0.5 if type(tried) is str else tried * features if type(tried) is float else tried
             depth = min(log2(2 + rows / max(1, values.get("min_samples_leaf", 1))), values.get("max_depth") or 64)
             depth = min(depth, log2(values.get("max_leaf_nodes") or rows))
-            each = 1.2e-8 if operator == "extra_trees" else 4e-8 * dense / features
+            each = 1.2e-8 if operator == "extra_trees" else 3.5e-9 * log2(rows) * dense / features
             return float(trees * (8e-4 + rows * depth * (3e-8 + each * min(tried, features))))
         case "ada_boost":
             return float(values.get("n_estimators", 50) * (2e-3 + 1e-7 * rows * dense))
@@ -214,7 +214,9 @@ def _seconds(operator: str, values: dict[str, Any], shape: Shape) -> float:
         case "kernel_pca":
             return 1e-7 * rows**2
         case "lr" | "svm":
-            return (0.005 + 1.5e-7 * cells * outputs**0.5) if shape.classes else 2e-8 * cells
+            return (0.005 + 1.5e-7 * cells * outputs**0.75) if shape.classes else 2e-8 * cells
+        case "simple_imputer":
+            return cells * (3e-8 if values.get("strategy", "mean") == "mean" else 1.2e-7)
         case "iterative_imputer":
             return 0.003 * features + 5e-8 * cells * features
         case "power_transformer":

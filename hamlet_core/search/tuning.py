@@ -22,7 +22,7 @@ class LocalSearch:
             for name, value in stage.values:
                 assert stage.operator
                 domain = region.domains(stage.operator)[name]
-                if is_open(domain):
+                if is_open(domain) and _is_ordered(domain):
                     self._domains[_key(place, name)] = domain
                     point[_key(place, name)] = _index(domain, value) if domain.kind == "choice" else value
         space = {key: _sampler(domain) for key, domain in self._domains.items()}
@@ -69,6 +69,11 @@ def inside(domain: Domain, number: float) -> int | float:
     return round(clipped) if domain.integral else float(clipped)
 
 
+def _is_ordered(domain: Domain) -> bool:
+    """Between two words there is no small step."""
+    return all(type(value) in (int, float) for value in domain.values)
+
+
 def _key(place: int, name: str) -> str:
     return f"{place} {name.encode().hex()}"  # FLAML reads a slash in a key as nesting
 
@@ -82,7 +87,7 @@ def _sampler(domain: Domain) -> Any:
 
     if domain.kind == "choice":
         indices = sample.choice(range(len(domain.values)))
-        indices.ordered = all(type(value) in (int, float) for value in domain.values)
+        indices.ordered = True
         return indices
     low, high = domain.bounds
     return getattr(sample, domain.kind)(low, high + 1 if domain.integral else high)  # FLAML leaves the last integer out

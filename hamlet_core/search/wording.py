@@ -65,6 +65,11 @@ def opening_remarks(
         defeated = sum(entry.status is Status.DEFEATED for entry in earlier)
         lost = f"; today's rules defeat {defeated:,}" if defeated else ""
         yield Remark("plan", f"Continuing from {counted(len(earlier), 'earlier trial')}{lost}.")
+    refit = next((budget.refit * entry.trial.seconds for entry in earlier if entry.eligible), 0)
+    if budget.seconds and refit > budget.seconds:
+        yield Remark(
+            "warning", f"The best of them takes about {refit:.0f} s to fit, so this run will overrun its time."
+        )
     if budget.seconds is None and settings.budget is not None:
         yield Remark("note", f"--trials sets aside `budget({settings.budget:g})`; add --time to keep a time limit.")
     yield from data_cautions(analysis, dataset)

@@ -18,7 +18,7 @@ from hamlet_core.data.dataset import dataset_from_frame, load_dataset
 from hamlet_core.data.folds import make_folds
 from hamlet_core.search.budget import limits_of
 from hamlet_core.search.events import Progress, Remark
-from hamlet_core.search.leaderboard import comparable_runs, leaderboard, open_store, store_stamp
+from hamlet_core.search.leaderboard import comparable_runs, leaderboard, open_store, rank, store_stamp
 from hamlet_core.search.run import RunOptions, run_search
 from tests.search import misbehaving
 from tests.search.conftest import SPACE, make_table
@@ -88,6 +88,8 @@ def test_losers_are_pruned_and_cannot_win(project):
     pruned = [entry for entry in entries if entry.state == "pruned"]
     assert len(pruned) > 10
     assert all(len(entry.trial.folds) < 5 and not entry.eligible for entry in pruned)
+    flattered = [entries[0].trial, pruned[0].trial._replace(score=1.0)]
+    assert rank(project.analyze(), flattered, "balanced_accuracy")[0].trial is entries[0].trial
 
 
 def test_equivalent_configurations_are_tried_once_and_then_the_search_ends(project):
@@ -244,13 +246,13 @@ def test_time_validation_keeps_the_final_period_from_the_search(project, fits):
 
 
 def test_a_large_table_is_raced_on_samples_and_estimated_on_a_holdout(project, fits):
-    project.table(make_table(30_000))
+    project.table(make_table(70_000))
     project.rules("only([dt]). forbidden([normalization], dt).")
     result = project.search(10)
     assert any(trial.state == "pruned" and trial.samples and not trial.folds for trial in result.trials)
-    assert len(fits[0][1]) < 5000
-    assert sorted(len(X) for _, X in fits[-2:]) == [30_000 - 4286, 30_000]
-    assert result.estimate.method.startswith("a holdout of 4,286 rows")
+    assert len(fits[0][1]) < 12_000
+    assert sorted(len(X) for _, X in fits[-2:]) == [60_000, 70_000]
+    assert result.estimate.method.startswith("a holdout of 10,000 rows")
 
 
 def test_gaps_that_nothing_fills_are_named(project):
