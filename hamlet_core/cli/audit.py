@@ -18,6 +18,7 @@ from hamlet_core.cli.saving import add_import_option
 from hamlet_core.cli.searching import add_jobs_option, seconds, stopping, whole
 from hamlet_core.cli.tables import aligned
 from hamlet_core.explanation.wording import counted, listed, printable
+from hamlet_core.recommend.preferences import open_conflicts
 from hamlet_core.recommend.records import signed
 from hamlet_core.recommend.verdicts import Audit, Comparison, Verdict, Weighing
 from hamlet_core.search.events import Progress, Remark
@@ -59,11 +60,16 @@ def run(args: argparse.Namespace) -> int:
         from hamlet_core.recommend.lifting import subjects
         from hamlet_core.recommend.verification import Allowance
 
-        rules, conflicts, display = subjects(analysis, args.rule), disputes(analysis, _MOST_CONFLICTS), Display()
+        limit = args.time or (None if args.trials else _SECONDS)
+        rules, display = subjects(analysis, args.rule), Display()
+        conflicts = disputes(analysis, _MOST_CONFLICTS, started + (limit or inf))
+        if (left := len(open_conflicts(analysis)) - len(conflicts)) and (rules or conflicts):
+            display.show(
+                Remark("note", f"This leaves out {counted(left, 'open conflict')}; `hamletc check` lists all.")
+            )
         result = Audit(analysis.settings.metric, 0, [], [])
         if rules or conflicts:
             with stopping(stop, lambda: display.searching), open_bench(analysis, pool, args.allow_import) as bench:
-                limit = args.time or (None if args.trials else _SECONDS)
                 budget = replace(bench.budget, started=started, seconds=limit, trials=args.trials, ready=time.time())
                 allowance = Allowance(args.trials or inf, budget.due - _CLOSING * (limit or 0), stop.is_set)
                 what = listed(

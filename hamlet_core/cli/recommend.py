@@ -19,7 +19,7 @@ from hamlet_core.explanation.wording import counted, printable
 from hamlet_core.recommend.advice import paper_advice, trials_to_mine
 from hamlet_core.recommend.insertion import write_rules
 from hamlet_core.recommend.preferences import open_conflicts
-from hamlet_core.recommend.records import UNTESTED, VERIFIED, Recommendation, signed
+from hamlet_core.recommend.records import UNTESTED, VERIFIED, Recommendation, in_figures, signed
 from hamlet_core.recommend.screening import compatible, shortlist
 from hamlet_core.recommend.storage import all_advice, read_tested
 from hamlet_core.search.leaderboard import comparable_runs
@@ -121,7 +121,8 @@ def _table(listed: list[Recommendation], added: list[Recommendation], wanted: bo
     yield header
     for one, line in zip(listed, lines, strict=True):
         yield line
-        notes = [one.evidence, *(f"! {caution}" for caution in one.cautions)]
+        repeated = in_figures("", one.gain or 0, one.interval) if one.interval else ""
+        notes = [one.evidence.replace(repeated, ""), *(f"! {caution}" for caution in one.cautions)]
         if one in added:
             notes.append("+ added")
         elif wanted:
@@ -145,5 +146,7 @@ def _remarks(
         yield f"Added {counted(len(added), 'rule')} to {args.file}." if added else f"{args.file} is unchanged."
         if any(one.clashes and not one.is_preference for one in added):
             yield "`hamletc check` shows what the clash leaves open."
+    elif listed and all(one.clashes for one in listed):
+        yield "A rule that goes against another is appended only if you choose it, as in --apply --pick 1."
     elif any(not one.known for one in listed):
         yield "--apply appends those that clash with nothing; --apply --pick N,N appends the ones that you choose."

@@ -1,7 +1,8 @@
 """Open conflicts, each as the two parts of the space that its two `sup` would leave."""
 
-from collections.abc import Iterator
-from itertools import islice
+import time
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from hamlet_core.analysis import Analysis
@@ -10,6 +11,8 @@ from hamlet_core.recommend.preferences import Preference, open_conflicts, settle
 from hamlet_core.recommend.records import written
 from hamlet_core.recommend.sides import Side
 from hamlet_core.space.space import Space
+
+_TIME_SHARE = 0.25
 
 
 class Option(NamedTuple):
@@ -28,13 +31,19 @@ class Option(NamedTuple):
 Dispute = tuple[Option, Option]
 
 
-def disputes(analysis: Analysis, most: int) -> list[Dispute]:
-    """The first conflicts that can go either way, and that bear on pipelines."""
-    return list(islice(_disputes(analysis, most), most))
+def disputes(analysis: Analysis, most: int, due: float) -> list[Dispute]:
+    """The first conflicts that can go either way, and that bear on pipelines.
+
+    Each takes two analyses, so on a large file this stops once a share of the time until `due` has gone.
+    """
+    until = time.time() + _TIME_SHARE * (due - time.time())
+    two_way = islice((ways for ways in open_conflicts(analysis) if len(ways) == 2), 2 * most)
+    timely = chain(islice(two_way, 1), takewhile(lambda _: time.time() < until, two_way))
+    return list(islice(_disputes(analysis, timely), most))
 
 
-def _disputes(analysis: Analysis, most: int) -> Iterator[Dispute]:
-    for ways in islice((ways for ways in open_conflicts(analysis) if len(ways) == 2), 2 * most):
+def _disputes(analysis: Analysis, conflicts: Iterable[tuple[Preference, ...]]) -> Iterator[Dispute]:
+    for ways in conflicts:
         one, other = (settled(analysis, way) for way in ways)
         # A conflict about what is declared leads to another space, on which nothing can be compared.
         if _declared(one.space) == _declared(other.space) == _declared(analysis.space):

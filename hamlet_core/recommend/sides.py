@@ -1,6 +1,7 @@
 """The two sides of a question, and the least changes that take a configuration from one to the other."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
 from itertools import combinations
 from random import Random
 from typing import NamedTuple
@@ -24,8 +25,8 @@ class Side(NamedTuple):
     def holds(self, configuration: Configuration) -> bool:
         """Whether the configuration is on this side."""
         name = configuration.pipeline.algorithm
-        inside = name in self.within and self.within[name].allows(configuration)
-        return inside and not (name in self.without and self.without[name].allows(configuration))
+        is_outside = name not in self.within or (name in self.without and self.without[name].allows(configuration))
+        return not is_outside and self.within[name].allows(configuration)
 
 
 def counterparts(start: Configuration, side: Side, space: Space, shape: Shape) -> list[Configuration]:
@@ -36,7 +37,8 @@ def counterparts(start: Configuration, side: Side, space: Space, shape: Shape) -
         return list(filter(side.holds, found))
     region = side.within[name]
     edits = [start, *dropped(start), *added(start, space, region), *_swapped(start, region), *_moved(start)]
-    found = (fitted(edit, region, shape) for edit in edits)
+    inside = cache(partial(_inside, region, shape))  # the edits share most of their stages
+    found = (Configuration(tuple(map(inside, edit.stages))) for edit in edits)
     beyond = _revalued(start, region, side.without[name]) if name in side.without else ()
     return list(filter(side.holds, dict.fromkeys([*found, *beyond])))
 
@@ -62,16 +64,7 @@ def projected(start: Configuration, region: Region, shape: Shape) -> Iterator[Co
 
 def fitted(configuration: Configuration, region: Region, shape: Shape) -> Configuration:
     """With each value inside the region's domain: the nearest to what it was, or else the usual one."""
-
-    def inside(stage: Stage) -> Stage:
-        if not stage.operator:
-            return stage
-        domains, had = region.domains(stage.operator), dict(stage.values)
-        nearest = default_values(stage.operator, domains, shape, had)
-        values = ((name, had[name] if name in had and domains[name].holds(had[name]) else v) for name, v in nearest)
-        return stage._replace(values=tuple(values))
-
-    return Configuration(tuple(map(inside, configuration.stages)))
+    return Configuration(tuple(_inside(region, shape, stage) for stage in configuration.stages))
 
 
 def with_learner(start: Configuration, learner: Stage, region: Region, shape: Shape) -> Configuration:
@@ -96,6 +89,15 @@ def added(start: Configuration, space: Space, region: Region) -> Iterator[Config
     for step in (step for step in space.steps if step not in start.pipeline.steps):
         for operator in region.operators(step) or (None,):
             yield from _inserted(start, Stage(step, operator))
+
+
+def _inside(region: Region, shape: Shape, stage: Stage) -> Stage:
+    if not stage.operator:
+        return stage
+    domains, had = region.domains(stage.operator), dict(stage.values)
+    nearest = default_values(stage.operator, domains, shape, had)
+    values = ((name, had[name] if name in had and domains[name].holds(had[name]) else v) for name, v in nearest)
+    return stage._replace(values=tuple(values))
 
 
 def _inserted(start: Configuration, stage: Stage) -> Iterator[Configuration]:

@@ -53,7 +53,7 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
     candidates.sort(key=lambda pair: -pair[0].promise / sqrt(1 + sum(not lab.result(v) for v in pair[1])))
     findings: list[Finding] = []
     # The trials chose both the candidate and the pipeline to test it on, so each such pair was a chance to be fooled.
-    open_ones = disputes(lab.bench.analysis, _MOST_DISPUTES)
+    open_ones = disputes(lab.bench.analysis, _MOST_DISPUTES, allowance.due)
     looks = (len(candidates) + len(open_ones)) * len(lab.entries)
     tests = {_settle(lab, dispute, looks): [option.conclusion for option in dispute] for dispute in open_ones}
     for one, _ in candidates:
