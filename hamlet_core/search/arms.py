@@ -1,7 +1,6 @@
 """The search within one algorithm: what to try next, given its best trial so far."""
 
 from collections import Counter, deque
-from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -90,8 +89,8 @@ class Arm:
                 return Idea(asked[1], move, self._search, asked[0])
             self._search = None  # the next one takes long steps again
             return None
-        moves = self.moves
-        grow = partial(moves.scaled, factor=_GROWTH)
-        near = {"reshape": moves.reshape, "swap": moves.swap, "redraw": moves.redraw, "grow": grow}
+        if move == "grow":
+            return Idea(grown, move) if (grown := self.moves.scaled(best, _GROWTH)) else None
+        near = {"reshape": self.moves.reshape, "swap": self.moves.swap, "redraw": self.moves.redraw}
         configuration = near[move](best) if move in near else None
         return Idea(configuration, move) if configuration else None

@@ -126,9 +126,7 @@ def implementations_of(configuration: Configuration, space: Space, code: Mapping
     """The classes that the rules name for the operators, the hashes of their code, and their conditions on data."""
     named = space.implementations
     found = {stage.operator: named[stage.operator] for stage in configuration.stages if stage.operator in named}
-    found |= {
-        f"code({stage.operator})": code[stage.operator] for stage in configuration.stages if stage.operator in code
-    }
+    found |= {f"code({name})": code[name] for _, name, _ in configuration.stages if name and name in code}
     for stage in configuration.stages:
         if asked := space.asked_of(stage):
             found[f"requires({stage.step})"] = ", ".join(sorted(map(str, asked.values())))
