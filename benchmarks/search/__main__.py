@@ -22,7 +22,8 @@ KEY = ("table", "seed", "contender", "budget", "cores")
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.search", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder of CSV files, each with a `class` or a `target` column")
+    about = "a folder of CSV files, each with a `class` or a `target` column (default: twelve tables from a package)"
+    parser.add_argument("data", type=Path, nargs="?", help=about)
     parser.add_argument("--rules", type=Path, help="the original HAMLET's pkb.txt, to compare with the paper's method")
     parser.add_argument("--quick", action="store_true", help="ten minutes: one seed, and short budgets only")
     parser.add_argument("--seeds", type=int, default=3)
@@ -48,7 +49,7 @@ def main() -> None:
     free: SimpleQueue[list[int]] = SimpleQueue()
     for share in shares:
         free.put(share)
-    gathered, done = tables.gather(options.data), _read(options.results)
+    gathered, done = tables.gather(options.data) if options.data else tables.others(), _read(options.results)
     names = options.tables or list(gathered)
     plan = QUICK if options.quick else FULL
     if options.only:

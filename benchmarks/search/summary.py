@@ -30,7 +30,7 @@ def summarise(results: list[dict[str, Any]], picture: Path) -> None:
     if len(curves):
         races = pd.DataFrame([_race(*pair) for pair in curves.to_numpy()], index=curves.index)
         medians = pd.concat([races.groupby("table").median(), races.median().to_frame("all").T])
-        header = ["Median", "Paper's best validation score", "Its time", "Our time to match it", "Ratio of times"]
+        header = ["Median", "Paper's best validation score", "Its time", "Ours to match it", "Ratio", f"Of {LONG} s"]
         print_table(header, ([table, *(f"{value:.3g}" for value in row)] for table, row in medians.iterrows()))
     _plot(frame, scores, curves, picture)
 
@@ -54,7 +54,7 @@ def _race(ours: list[list[float]], paper: list[list[float]]) -> tuple[float, ...
     """A score that we never reach takes for ever."""
     when, best = max(paper, key=lambda trial: trial[1], default=(LONG, 0))
     reached = min((seconds for seconds, score in ours if score >= best - 1e-9), default=np.inf)
-    return best, when, reached, when / reached
+    return best, when, reached, when / reached, LONG / reached
 
 
 def _plot(frame: pd.DataFrame, scores: pd.DataFrame, curves: pd.DataFrame, picture: Path) -> None:
