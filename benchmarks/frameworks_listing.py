@@ -25,7 +25,7 @@ from hamlet_core.abstract.generation import FAMILIES, generate
 
 ENCODING = Path(__file__).with_name("frameworks.lp")
 SHORTEST = 1.0  # seconds; a framework that a peer solves sooner measures little but start-up
-MOST_EXTENSIONS = 500_000  # more would only use up the cut-off
+MOST_EXTENSIONS = 200_000  # more would only use up the cut-off
 PATIENCE = 3  # pygarg's losses, after which a Barabási–Albert ladder goes on without it
 
 # The family, the degree, and a number of arguments that takes the peers about a second.
@@ -33,11 +33,11 @@ LADDERS = [
     ("ba", 2, 170),
     ("ba", 4, 170),
     ("ba", 6, 170),
-    ("er", 12, 300),
-    ("er", 20, 200),
-    ("er", 60, 170),
-    ("ws", 12, 450),
-    ("ws", 20, 270),
+    ("er", 12, 340),
+    ("er", 20, 210),
+    ("er", 60, 185),
+    ("ws", 12, 600),
+    ("ws", 20, 290),
     ("ws", 60, 190),
 ]
 
@@ -142,7 +142,7 @@ def _climb(ladder: Ladder, path: Path, limit: float, cutoff: float) -> None:
     assert all(one.extensions == clingo.extensions for one in (ours, pygarg) if one), f"the solvers disagree on {name}"
     ladder.cases.append(Case(size, winner, peer.seconds, ours.seconds if ours else 10 * cutoff))
     times = f"{winner} {duration(peer.seconds)}, hamletc {duration(ours.seconds) if ours else 'cut off'}"
-    print(f"{name}: {clingo.extensions:,} extensions, {times}", file=sys.stderr, flush=True)
+    print(f"{name}: {times}; extensions: {clingo.extensions:,}", file=sys.stderr, flush=True)
 
 
 def _listed(solver: str, path: Path, cutoff: float) -> Listing | None:

@@ -45,10 +45,10 @@ class Listing(SparseCubes):
         complete = states.T[is_over]
         return is_over, masks(np.hstack([complete == ALLOWED, complete == OPEN]))
 
-    def _new_threats(self, standing: Rows, allowed: Rows) -> Rows | int:
+    def _new_threats(self, standing: Rows, allowed: Rows) -> Rows:
         """A preferred extension leaves an argument undecided only with an attacker that it does not attack in turn."""
         if self._semantics != "preferred":
-            return 0
+            return super()._new_threats(standing, allowed)
         undecidable = standing
         for _ in range(2):
             undecidable = undecidable & self._unanswered.fold(undecidable)

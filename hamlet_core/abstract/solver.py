@@ -16,6 +16,8 @@ from hamlet_core.errors import HamletError
 if TYPE_CHECKING:
     from hamlet_core.abstract.search import Search
 
+_BLOCKS_PER_CHECK = 64  # of one extension each
+
 
 class Verdict(NamedTuple, Generic[A]):
     """Whether an argument is accepted, and the extension that proves a credulous yes or a sceptical no."""
@@ -62,8 +64,9 @@ class Solver(Generic[A]):
     def blocks(self, words: Sequence[W], join: Callable[[Iterable[W]], W]) -> Iterator[tuple[W, list[W]]]:
         """For writing extensions out: each is a head plus one of its tails, joined from a word per argument."""
         parts = [self._listed(part) for part in self._reduction.parts]
-        for block in combine(self._reduction.grounded, parts, words, join):
-            self._check()
+        for number, block in enumerate(combine(self._reduction.grounded, parts, words, join)):
+            if len(block[1]) > 1 or not number % _BLOCKS_PER_CHECK:
+                self._check()
             yield block
 
     def count(self) -> int:

@@ -112,8 +112,8 @@ class SparseCubes(CubeSearch):
         allowed[[source for source, target in part.pairs() if source == target]] = False
         forced[list(given)] = True
         everything = np.ones_like(allowed)
-        planes = (np.packbits(plane, 1) for plane in (allowed, everything, everything & stable, forced))
-        super().__init__(self._follow(*planes, np.packbits(everything[0])), _BATCH // size)
+        planes = allowed, everything, everything & stable, forced, everything[0]
+        super().__init__(self._follow(*(np.packbits(plane, -1) for plane in planes)), _BATCH // size)
 
     def _expand(self, batch: Branches) -> Expansion:
         self._check()
@@ -133,9 +133,9 @@ class SparseCubes(CubeSearch):
         is_over = states.max(axis=0) < THREAT
         return is_over, masks(states.T[is_over] == ALLOWED)
 
-    def _new_threats(self, standing: Rows, allowed: Rows) -> Rows | int:
+    def _new_threats(self, standing: Rows, allowed: Rows) -> Rows:
         """Those open arguments that must be attacked though they attack nothing chosen."""
-        return 0
+        return np.zeros_like(standing)
 
     def _choices(self, states: Rows) -> NDArray[np.uint16]:
         """In each branch, the argument whose choice, and whose loss, narrow the rest down most."""

@@ -56,7 +56,17 @@ def _solve(args: argparse.Namespace) -> None:
         args.parser.error("both -p TASK and -f FILE are required")
     if needs_argument(args.task) and args.argument is None:
         args.parser.error(f"{args.task} is about one argument; name it with -a")
-    check = deadline(args.timeout)
+    in_time, known = deadline(args.timeout), list[str]()
+
+    def send() -> None:
+        text = "".join(known)
+        known.clear()
+        print(text, end="", flush=True)
+
+    def check() -> None:
+        send()  # what is known goes out before more work, yet not at a system call for each extension
+        in_time()
+
     configuration = Configuration.read(args.config) if args.config else None
     gc.disable()  # it would walk the many lists of a large framework again and again, and find nothing to free
     try:
@@ -64,10 +74,10 @@ def _solve(args: argparse.Namespace) -> None:
         if needs_argument(args.task) and args.argument not in framework.arguments:
             raise HamletError(f"{args.file} has no argument `{args.argument}`")
         for text in answer(framework, args.task, args.argument, configuration, check):
-            sys.stdout.write(text)
-            sys.stdout.flush()
+            known.append(text)
     finally:
         gc.enable()
+    send()
 
 
 def _number(kind: Callable[[str], float], low: float, high: float = float("inf")) -> Callable[[str], float]:

@@ -80,7 +80,7 @@ class Position:
 def find_groups(compilation: Compilation) -> list[Group]:
     """In the order of the text."""
     framework = compilation.framework
-    order = {source: index for index, source in enumerate(compilation.program.sources)}
+    order = compilation.program.order
     undecided = [argument for argument in framework.arguments if argument.status is Status.UNDECIDED]
     if not undecided:
         return []

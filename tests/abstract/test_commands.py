@@ -22,12 +22,10 @@ def debate(tmp_path):
 @pytest.fixture
 def hard(tmp_path):
     """One extension is at hand: `key`, which attacks everything, is tried first. The rest is too large for cubes."""
-    inner = generate("er", arguments=1100, degree=24)
+    inner = generate("er", arguments=1010, degree=24)
     attacks = [attack for name in inner.arguments for attack in (("key", name), (name, "key"))]
     (tmp_path / "hard.apx").write_text(write(Framework.of(["key", *inner.arguments], attacks + inner.attacks)))
-    (tmp_path / "first.json").write_text(
-        Configuration({"phase": "in", "solver": "cadical", "arguments.made": -1}).to_json()
-    )
+    (tmp_path / "first.json").write_text(Configuration({"solver": "ergo", "encoding": "admissible"}).to_json())
     return "-p", "EE-PR", "-f", tmp_path / "hard.apx", "--config", tmp_path / "first.json"
 
 
@@ -116,8 +114,9 @@ def test_a_timeout_leaves_the_list_open(hamletc, hard):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the test sends Ctrl-C as a signal")
-def test_output_is_streamed_and_ctrl_c_stops_the_sat_solver(hard):
-    with subprocess.Popen([*SOLVE, *hard, "--timeout", "30"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+def test_output_is_streamed_and_ctrl_c_stops_the_sat_solver(hard, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with subprocess.Popen([*SOLVE, *hard, "--timeout", "20"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         try:
             assert child.stdout.read(6) == b"[[key]"
             child.send_signal(signal.SIGINT)

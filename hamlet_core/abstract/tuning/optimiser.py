@@ -35,7 +35,7 @@ _MINISAT: dict[str, Value] = {
     "ergo.phase-saving": 0,
 }
 _GUESSES: tuple[dict[str, Value], ...] = (
-    _MINISAT | {"encoding": ADMISSIBLE},
+    _MINISAT | {"encoding": ADMISSIBLE, "ergo.var-decay": 0.975, "ergo.restart-first": 400},
     _MINISAT,
     {"solver": "glucose"},
     {"solver": "cadical"},
