@@ -114,7 +114,7 @@ def _compare(contests: Mapping[int, Mapping[str, Sequence[object]]]) -> Iterator
     for rows, commands in contests.items():
         rounds = [[process(*command) for command in commands.values()] for _ in range(_ROUNDS)]
         costs = [sorted(own)[_ROUNDS // 2] for own in zip(*rounds, strict=True)]
-        for name, (seconds, peak) in zip(commands, costs, strict=True):
+        for name, (seconds, peak, _) in zip(commands, costs, strict=True):
             yield [f"{rows:,}", name, duration(seconds), f"{peak / 1e6:,.0f} MB", f"{seconds / costs[0].seconds:.2f}"]
 
 

@@ -1,5 +1,6 @@
 """Timing contenders side by side, and printing the result as a Markdown table."""
 
+import ctypes
 import os
 import statistics
 import subprocess
@@ -17,6 +18,7 @@ class Cost(NamedTuple):
 
     seconds: float
     peak_bytes: int
+    cpu_seconds: float
 
 
 def side_by_side(contenders: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[str, float]:
@@ -30,16 +32,31 @@ def side_by_side(contenders: Mapping[str, Callable[[], object]], rounds: int = 7
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
-def process(*command: object) -> Cost:
-    """Run a command, which must succeed, to its end."""
-    start = time.perf_counter()
-    with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+def process(*command: object, cwd: Path | None = None) -> Cost:
+    """Run a command, which must succeed, to its end. The CPU time counts its workers; the peak is the largest's."""
+    start, words = time.perf_counter(), [str(word) for word in command]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, cwd=cwd) as child:
         assert child.stderr
         messages = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed:\n{messages.decode()}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(time.perf_counter() - start, peak, usage.ru_utime + usage.ru_stime)
+
+
+def within(pid: int, work: Callable[[], object] | None = None) -> Cost:
+    """What a living process takes for some work, or else has taken so far, without its children. It needs Linux."""
+    clock, entry = ctypes.c_int(), Path("/proc", str(pid))
+    ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock))
+    seconds = cpu_before = 0.0
+    if work:
+        (entry / "clear_refs").write_text("5")  # the peak starts again from the present size
+        cpu_before, start = time.clock_gettime(clock.value), time.perf_counter()
+        work()
+        seconds = time.perf_counter() - start
+    cpu = time.clock_gettime(clock.value) - cpu_before
+    return Cost(seconds, 1024 * int((entry / "status").read_text().partition("VmHWM:")[2].split()[0]), cpu)
 
 
 def duration(seconds: float) -> str:
