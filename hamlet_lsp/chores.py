@@ -15,6 +15,7 @@ from hamlet_core.data.profiling import profile_table
 from hamlet_core.errors import HamletError
 from hamlet_core.files import write_bytes, write_text
 from hamlet_core.knowledge.profile import DataRequest, TableProfile
+from hamlet_core.streams import take_stdin
 from hamlet_core.syntax.source import Source, overlay
 
 
@@ -63,8 +64,8 @@ def write_report(rules: Rules, output: Path) -> None:
     write_text(output, render_report(rules.analyse()))
 
 
-def _end_with_server() -> None:
-    os.read(0, 1)
+def _end_with_server(stdin: int) -> None:
+    os.read(stdin, 1)
     os._exit(1)
 
 
@@ -73,7 +74,7 @@ def main() -> None:
     answer = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     chore, arguments, keywords = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_server, daemon=True).start()
+    threading.Thread(target=_end_with_server, args=(take_stdin(),), daemon=True).start()
     try:
         result = chore(*arguments, **keywords)
     except (HamletError, OSError) as error:

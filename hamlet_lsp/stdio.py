@@ -11,6 +11,7 @@ from typing import NoReturn
 from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter, run_async
 
+from hamlet_core.streams import take_stdin
 from hamlet_lsp import garbage
 from hamlet_lsp.server import create_server
 from hamlet_lsp.session import Session
@@ -19,8 +20,7 @@ from hamlet_lsp.session import Session
 def serve() -> NoReturn:
     """Serve until the editor says `exit`, closes the stream or dies."""
     # On duplicates, so that nothing which prints or reads, here or in a child, can touch the protocol.
-    incoming, outgoing = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    incoming, outgoing = take_stdin(), os.dup(1)
     os.dup2(2, 1)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
     sys.setswitchinterval(0.001)  # how long a request waits for its turn beside a long analysis

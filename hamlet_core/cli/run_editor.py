@@ -16,6 +16,7 @@ from hamlet_core.cli.run_result import best_in_words
 from hamlet_core.errors import HamletError
 from hamlet_core.search.events import Progress, Remark
 from hamlet_core.search.wording import figure, progress_line
+from hamlet_core.streams import take_stdin
 from hamlet_core.syntax.source import overlay
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class EditorDisplay:
     def analyze(self, args: argparse.Namespace, settings: dict[str, Any]) -> Analysis:
         """Analyse the rule file as the editor has it."""
         read = overlay(_unsaved(sys.stdin.buffer.readline()))
-        threading.Thread(target=self._await_end, daemon=True).start()
+        threading.Thread(target=self._await_end, args=(take_stdin(),), daemon=True).start()
         options = Options(args.data, args.target, args.policy, **settings)
         return analyze_source(read(args.file, str(args.file)), options, read_profile, reader=read)
 
@@ -72,10 +73,10 @@ class EditorDisplay:
             self._stop.set()
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._out.fileno())
 
-    def _await_end(self) -> None:
+    def _await_end(self, stdin: int) -> None:
         # By descriptor: a thread that waits inside sys.stdin's buffer would abort the interpreter at its exit.
         with suppress(OSError):
-            while os.read(0, 4096):
+            while os.read(stdin, 4096):
                 pass
         self._stop.set()
 
