@@ -71,14 +71,15 @@ class Arm:
             self.stale += 1
         if better:
             self._wins[idea.move] += 1
-            self._onward.clear()
             self.best, self.fitness, self.stale = trial, fitness, 0
             if idea.search is not self._search:
                 self._search = None
 
-    def press_on(self, before: Configuration, best: Configuration) -> None:
-        """Next, go further the way that led from one to the other."""
-        self._onward.extend(filter(None, (self.moves.onward(before, best, stride) for stride in _STRIDES)))
+    def press_on(self, before: Configuration, idea: Idea) -> None:
+        """Next, go further the way that led to the idea. Starting points that differ in several values show none."""
+        best = idea.configuration
+        if idea.move != "start" or len(set(best.stages[-1].values) - set(before.stages[-1].values)) == 1:
+            self._onward = deque(filter(None, (self.moves.onward(before, best, stride) for stride in _STRIDES)))
 
     def _near(self, best: Configuration, move: str) -> Idea | None:
         if move == "step" and self.best:

@@ -16,7 +16,7 @@ Values = Mapping[str, Value]
 Wish = tuple[str, ...]  # operators that would do, the best first
 
 _UNLIMITED = 10**6
-_LARGE = 10_000  # rows
+MANY_ROWS = 10_000
 _FILL: Wish = ("simple_imputer", "iterative_imputer", "knn_imputer")
 _SCALE: Wish = ("standard", "minmax", "robust_scaler", "power_transformer", "quantile_transformer")
 _UNSKEW: Wish = ("power_transformer", "quantile_transformer", *_SCALE)
@@ -85,7 +85,7 @@ def _starts(shape: Shape) -> Iterator[Start]:
     firm = 100 if shape.classes else 10  # a regression's noise makes a large C slow, and overfit
     bagged: Values = {"subsample": 0.7, "colsample_bytree": 0.6, "min_child_samples": 5}
     shallow: Values = {"n_estimators": 200, "num_leaves": 6, "colsample_bytree": 0.5}
-    if shape.rows > _LARGE:  # these two differ in one value, so that a gain shows which way to go on
+    if shape.rows > MANY_ROWS:  # these two differ in one value, so that a gain shows which way to go on
         for leaves in (24, 80):
             yield Start("lightgbm", {"num_leaves": leaves, "min_child_samples": 10, "colsample_bytree": 0.8})
     elif shape.classes:
@@ -96,20 +96,20 @@ def _starts(shape: Shape) -> Iterator[Start]:
     yield Start("rbf_svm", wishes=(even,))
     yield Start("extra_trees")
     yield Start("rbf_svm", {"C": firm, "gamma_factor": 0.3}, (_SCALE,))
-    if shape.rows > _LARGE:
+    if shape.rows > MANY_ROWS:
         yield Start("lightgbm", {**bagged, "n_estimators": 300, "learning_rate": 0.05, "num_leaves": 100})
     yield Start("nn", wishes=(_SCALE,))
     yield Start("rbf_svm", {"C": firm / 10}, (_SCALE, _WHITEN))
-    yield Start("lightgbm", {**shallow, "learning_rate": 0.04 if shape.rows <= _LARGE else 0.15})
+    yield Start("lightgbm", {**shallow, "learning_rate": 0.04 if shape.rows <= MANY_ROWS else 0.15})
     yield Start("rf", {"min_samples_leaf": 3})
-    if shape.rows <= _LARGE:
+    if shape.rows <= MANY_ROWS:
         yield Start("lightgbm")
     deep: Values = {"n_hidden_layers": 2, "n_neurons": 64, "solver": "adam", "alpha": 0.05}
     yield Start("nn", {**deep, "max_iter": max(20, min(100, 50_000 // shape.rows))}, (_UNSKEW,))
     if shape.classes:
         yield Start("rf", {"min_samples_leaf": 8, "n_estimators": 50}, balance=_WEIGH)
     yield Start("lr", {"C": 0.1}, (_UNSKEW,))
-    yield Start("nn", None if shape.classes or shape.rows > _LARGE else {"alpha": 10.0}, (_SCALE, _WHITEN))
+    yield Start("nn", None if shape.classes or shape.rows > MANY_ROWS else {"alpha": 10.0}, (_SCALE, _WHITEN))
     yield Start("lr", {"C": 100}, (_SCALE, _WHITEN))
     yield Start("catboost")
     yield Start("xgboost")
@@ -123,7 +123,7 @@ def _defaults(operator: str, shape: Shape) -> Values:
     """A fraction stands for that share of the columns where the domain holds counts."""
     tree: Values = {"max_depth": _UNLIMITED, "max_leaf_nodes": _UNLIMITED, "min_samples_split": 2}
     boosting: Values = {"n_estimators": 100, "learning_rate": 0.1, "subsample": 1.0, "colsample_bytree": 1.0}
-    small = shape.rows <= _LARGE
+    small = shape.rows <= MANY_ROWS
     match operator:
         case "simple_imputer":  # a median takes several copies of the table
             return {"strategy": "median" if small else "mean", "add_indicator": True}
@@ -135,7 +135,7 @@ def _defaults(operator: str, shape: Shape) -> Values:
             return {**boosting, "iterations": 200, "max_depth": 6, "depth": 6}
         case "rf" | "extra_trees":
             share = max(0.3 if small else 0.1, shape.features**-0.5) * (1 if shape.classes else 2)
-            sizes = {"n_estimators": 100 if small else 50, "min_samples_leaf": 1 + shape.rows // (5 * _LARGE)}
+            sizes = {"n_estimators": 100 if small else 50, "min_samples_leaf": 1 + shape.rows // (5 * MANY_ROWS)}
             return {**tree, **sizes, "max_features": min(1.0, round(share, 2)), "bootstrap": operator == "rf"}
         case "dt":
             return {**tree, "max_depth": 8, "min_samples_leaf": 5, "max_features": 1.0, "splitter": "best"}

@@ -14,7 +14,7 @@ from hamlet_core.search.leaderboard import Entry
 from hamlet_core.search.moves import Moves
 from hamlet_core.search.racing import bars_against, fold_spread, is_clear_gain
 from hamlet_core.search.records import Trial
-from hamlet_core.search.starts import starting_points
+from hamlet_core.search.starts import MANY_ROWS, starting_points
 from hamlet_core.search.traits import Shape, canonical, cost, obstacle
 from hamlet_core.space.configuration import Configuration
 from hamlet_core.space.space import Space
@@ -24,6 +24,7 @@ _COST_LEAP = 4  # a trial may cost this many times as much as the best, or this 
 _START_SHARE = 0.4  # of a trial's time limit, for a starting point
 _TRIFLE = 0.05  # of the same; an algorithm whose first trial costs more waits for its turn
 _LEAD, _STRIDE = 2, 6  # the leader's share against a close rival's, and the same while it gains at almost every trial
+_UNTRIED = 8  # on few rows, a blend gains more from unlike starting points than from tuning any of them
 _OVERHEAD = 0.005  # seconds that any trial costs
 _REACH = 0.15  # the part of the leader's error that tuning may be expected to make up
 _LEAST_PROMISE = 0.02
@@ -122,7 +123,7 @@ class Strategy:
         before = arm.best
         arm.learn(idea, trial, self._fitness(trial))
         if arm.best is trial and before and is_clear_gain(trial, before, self._problem.objective.perfect):
-            arm.press_on(before.configuration, trial.configuration)
+            arm.press_on(before.configuration, idea)
         if arm.best is trial and not self._repeatable:
             arm.pace = trial.seconds / self._modelled(trial.configuration)
 
@@ -158,6 +159,8 @@ class Strategy:
             promise = 1 / (1 + ((leader.fitness - arm.fitness) / (reach * (3 if arm.starts else 1))) ** 2)
         if arm.best and arm is leader:
             promise = _STRIDE if arm.stale <= self._workers else _LEAD
+        if arm.starts and self._blending and self._shape.rows <= MANY_ROWS:
+            promise = _UNTRIED * min(1.0, promise)
         share = 1.0 if arm.status is Status.ACCEPTED else _UNDECIDED_SHARE
         return share * max(promise, _LEAST_PROMISE) / (1 + arm.stale / (_PATIENCE * self._workers if arm.best else 1))
 
