@@ -81,7 +81,7 @@ class Moves:
             return None
         values["n_estimators"] = trees = inside(domains["n_estimators"], ranged["n_estimators"] * factor)
         if "learning_rate" in ranged:
-            rate = ranged["learning_rate"] * (ranged["n_estimators"] / trees) ** _SLOWING
+            rate = ranged["learning_rate"] * (ranged["n_estimators"] / max(1, trees)) ** _SLOWING
             values["learning_rate"] = inside(domains["learning_rate"], rate)
         return Configuration((*stages, learner._replace(values=tuple(values.items()))))
 

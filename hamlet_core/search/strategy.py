@@ -24,7 +24,7 @@ _COST_LEAP = 4  # a trial may cost this many times as much as the best, or this 
 _START_SHARE = 0.4  # of a trial's time limit, for a starting point
 _TRIFLE = 0.05  # of the same; an algorithm whose first trial costs more waits for its turn
 _LEAD, _STRIDE = 2, 6  # the leader's share against a close rival's, and the same while it gains at almost every trial
-_UNTRIED = 8  # on few rows, a blend gains more from unlike starting points than from tuning any of them
+_UNTRIED = 8  # on few rows, unlike starting points gain more than the tuning of any one
 _OVERHEAD = 0.005  # seconds that any trial costs
 _REACH = 0.15  # the part of the leader's error that tuning may be expected to make up
 _LEAST_PROMISE = 0.02
@@ -159,7 +159,7 @@ class Strategy:
             promise = 1 / (1 + ((leader.fitness - arm.fitness) / (reach * (3 if arm.starts else 1))) ** 2)
         if arm.best and arm is leader:
             promise = _STRIDE if arm.stale <= self._workers else _LEAD
-        if arm.starts and self._blending and self._shape.rows <= MANY_ROWS:
+        if arm.starts and self._shape.rows <= MANY_ROWS:
             promise = _UNTRIED * min(1.0, promise)
         share = 1.0 if arm.status is Status.ACCEPTED else _UNDECIDED_SHARE
         return share * max(promise, _LEAST_PROMISE) / (1 + arm.stale / (_PATIENCE * self._workers if arm.best else 1))
