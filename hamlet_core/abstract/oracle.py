@@ -14,6 +14,7 @@ from hamlet_core.abstract.limits import Check
 _CONFLICTS = 3000
 _PROPAGATIONS = 3_000_000
 _CLAUSES = 50_000
+_LEARNT = 2000  # clauses for Ergo to keep, times the root of the slices that have run out
 
 
 def available(solver: str) -> bool:
@@ -30,6 +31,7 @@ class Oracle:
 
     def __init__(self, configuration: Configuration, check: Check) -> None:
         self._check = check
+        self._run_out = 0
         self._name = configuration["solver"] if available(configuration["solver"]) else "cadical"
         self._solver = getattr(solvers, {"glucose": "Glucose42", "cadical": "Cadical195", "ergo": "Ergo"}[self._name])()
         # Ergo's `emulate` resets other options, and Glucose takes only one a call.
@@ -59,6 +61,9 @@ class Oracle:
             solver.prop_budget(_PROPAGATIONS)
             if self._name == "ergo":
                 solver.status = pysolvers.ergo_solve_lim(solver.ergo, assumptions, 0, 0)
+                if solver.status is None:  # each call resets its room for learnt clauses, which a long proof must grow
+                    self._run_out += 1
+                    solver.configure({"min-learnts": int(_LEARNT * self._run_out**0.5)})
             else:
                 solver.status = pysolvers.glucose421_solve_lim(solver.glucose, assumptions, 0, 0)
         result: list[int] | Literal[False] | None = solver.status and solver.get_model()
