@@ -63,6 +63,7 @@ def assert_shows(command, shown, printed):
     """`…` stands for any text. Where scores decide the rest, only the first word of each sentence or row counts."""
     if command.startswith(SCORED):
         assert set(re.findall(r"(?m)^[A-Z]\w+", shown)) <= set(re.findall(r"(?m)^\w+", printed)), printed
+        assert all(rule in printed for rule in re.findall(r"sup\(.*?\)", shown)), printed
     elif not re.fullmatch(".*".join(map(re.escape, shown.strip().split("…"))), printed.strip(), re.DOTALL):
         assert printed.strip() == shown.strip(), command
 

@@ -42,7 +42,7 @@ def refit_share(problem: Problem, folds: Folds, workers: int) -> float:
 
 @dataclass
 class Budget:
-    """Times are seconds since 1970. With a number of trials, the clock has no say but to stop the run."""
+    """Times are seconds since 1970. With a number of trials, the clock has no say but to cut the run short."""
 
     started: float
     seconds: float | None

@@ -57,6 +57,7 @@ def fingerprint(dataset: Dataset, folds: Folds, problem: Problem) -> str:
     # A floor's value bears on a trial only through the threshold that is chosen to meet it.
     floors = [floor if objective.tunes_threshold else floor.metric for floor in objective.floors]
     parts = [dataset.fingerprint, folds.fingerprint, objective.metric, floors, objective.positive, problem.builder.seed]
+    parts += [len(train) for train, _ in problem.samples]
     return hashlib.sha256(json.dumps([*parts, _versions()]).encode()).hexdigest()
 
 

@@ -11,6 +11,8 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from hamlet_core.streams import take_stdin
+
 _PR_SET_PDEATHSIG = 1
 
 
@@ -20,9 +22,8 @@ def serve() -> None:
     if sys.platform == "linux":  # this works even while an estimator's own code holds the interpreter lock
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     # Whatever an estimator prints or reads must not touch the pipes.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for descriptor in (0, 1):
-        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    requests, answers = os.fdopen(take_stdin(), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     gc.disable()  # the libraries make many objects as they load, and no garbage
     import_module("hamlet_core.search.evaluation")  # while the parent reads the table
     inbox = SimpleQueue[Any]()

@@ -15,6 +15,7 @@ from hamlet_core.search import evaluation
 from hamlet_core.search.budget import Budget
 from hamlet_core.search.moves import Moves
 from hamlet_core.search.preparation import make_builder, make_problem
+from hamlet_core.search.racing import is_clear_gain
 from hamlet_core.search.run import RunOptions, run_search
 from hamlet_core.search.traits import Shape
 from hamlet_core.space.configuration import Configuration, Stage
@@ -32,6 +33,20 @@ def test_a_gainful_change_is_taken_further_within_the_domains():
 
     assert moves.onward(forest(0.8, 40), forest(0.6, 160), 0.5) == forest(0.5, 320)
     assert moves.onward(forest(0.8, 40), forest(0.3, 160), 1) == forest(0.1, 500)
+
+
+def test_more_boosted_trees_each_have_less_say():
+    space = hamlet_core.analyze('use("hamlet:standard"). task(regression).').space
+    moves = Moves(space, space.accepted("lightgbm"), Shape(100, 5), Random(0))
+    start = Configuration((Stage("regression", "lightgbm", (("learning_rate", 0.1), ("n_estimators", 100))),))
+    assert moves.scaled(start, 3).stages[0].values == (("learning_rate", 0.0463), ("n_estimators", 300))
+    assert moves.scaled(start, 0.01).stages[0].values == (("learning_rate", 0.3), ("n_estimators", 20))
+
+
+@pytest.mark.parametrize("folds, clear", [((0.85, 0.85), True), ((0.99, 0.79), False), ((0.801, 0.801), False)])
+def test_a_clear_gain_is_on_every_fold_and_no_trifle(project, folds, clear):
+    trial = project.search(1).best.trial
+    assert is_clear_gain(trial._replace(folds=folds), trial._replace(folds=(0.8, 0.8)), 1) == clear
 
 
 def test_kept_steps_are_counted_by_what_they_put_out(project, monkeypatch):
