@@ -114,7 +114,10 @@ def test_a_timeout_leaves_the_list_open(hamletc, hard):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the test sends Ctrl-C as a signal")
-def test_output_is_streamed_and_ctrl_c_stops_the_sat_solver(hard, monkeypatch):
+def test_output_is_streamed_and_ctrl_c_stops_the_sat_solver(hard, monkeypatch, request):
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with subprocess.Popen([*SOLVE, *hard, "--timeout", "20"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         try:
