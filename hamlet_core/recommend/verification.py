@@ -26,7 +26,6 @@ Test = Generator[Configuration, None, Finding | None]
 Pair = tuple[Trial, Trial | None]  # None for a counterpart that cannot be fitted at all
 
 _MOST_DISPUTES = 5
-_DISPUTED_RULES = 5000  # disputes times the file's rules, as each dispute has the file analysed again
 _COST_SHARE = 0.25  # of the modelled cost of the run's trials
 _LEAST_PURSE = 1.0  # modelled seconds
 _FEWEST_PROBES = 4  # that must fit into the time; a costlier configuration is not begun
@@ -54,8 +53,7 @@ def verify(lab: Lab, allowance: Allowance) -> Verdicts:
     candidates.sort(key=lambda pair: -pair[0].promise / sqrt(1 + sum(not lab.result(v) for v in pair[1])))
     findings: list[Finding] = []
     # The trials chose both the candidate and the pipeline to test it on, so each such pair was a chance to be fooled.
-    affordable = max(1, _DISPUTED_RULES // len(lab.bench.analysis.program.rules))
-    open_ones = disputes(lab.bench.analysis, min(_MOST_DISPUTES, affordable), allowance.due)
+    open_ones = disputes(lab.bench.analysis, _MOST_DISPUTES, allowance.due)
     looks = (len(candidates) + len(open_ones)) * len(lab.entries)
     tests = {_settle(lab, dispute, looks): [option.conclusion for option in dispute] for dispute in open_ones}
     for one, _ in candidates:
