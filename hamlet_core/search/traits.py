@@ -19,7 +19,7 @@ _IMPUTERS = ("simple_imputer", "iterative_imputer", "knn_imputer")
 _AFFINE = ("standard", "minmax", "robust_scaler")
 _REWEIGHTING = ("class_weights", "prior_correction")
 _TREES = ("dt", "rf", "extra_trees", "ada_boost", "lightgbm", "xgboost", "catboost")
-_IDLE = (None, "function_transformer", "ordinal_encoder")
+NO_EFFECT = (None, "function_transformer", "ordinal_encoder")
 
 
 class Shape(NamedTuple):
@@ -92,7 +92,7 @@ def cost(configuration: Configuration, shape: Shape) -> float:
 
 def _visits(configuration: Configuration, shape: Shape) -> Iterator[_Visit]:
     for _, operator, values in configuration.stages:
-        if operator and operator not in _IDLE:
+        if operator and operator not in NO_EFFECT:
             visit = _Visit(operator, dict(values), shape)
             yield visit
             shape = _leaving(*visit)

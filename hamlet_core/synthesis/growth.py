@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from hamlet_core.search.evaluation import Job, Outcome, Problem, evaluate
 from hamlet_core.search.operators import Builder
 from hamlet_core.search.preconditions import need_for, unmet
-from hamlet_core.search.traits import Shape, cost
+from hamlet_core.search.traits import NO_EFFECT, Shape, cost
 from hamlet_core.space.configuration import Stage
 from hamlet_core.synthesis.crew import Crew
 from hamlet_core.synthesis.sharing import Failure, decide, extend
@@ -16,8 +16,6 @@ from hamlet_core.synthesis.tree import Node, Objection
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_NO_EFFECT = (None, "function_transformer", "ordinal_encoder")
 
 
 def grow(root: Node, builder: Builder, shape: Shape, crew: Crew) -> None:
@@ -42,7 +40,7 @@ def grow(root: Node, builder: Builder, shape: Shape, crew: Crew) -> None:
 
 def model_key(stages: Sequence[Stage]) -> str:
     """Equal for pipelines that differ only in steps which do nothing."""
-    return repr([stage[1:] for stage in stages if stage.operator not in _NO_EFFECT])
+    return repr([stage[1:] for stage in stages if stage.operator not in NO_EFFECT])
 
 
 def score(problem: Problem, job: Job) -> Outcome:
